@@ -1,0 +1,136 @@
+"""Decision trees as immutable values, in pure Python.
+
+>>> import puretree as pt
+>>> print(pt.fit(pt.example("iris"), pt.Cart(max_depth=2)))
+[1] petal_length <= 2.45: setosa (50)
+[2] petal_length > 2.45
+|   [3] petal_width <= 1.75: versicolor (54, 5 wrong)
+|   [4] petal_width > 1.75: virginica (46, 1 wrong)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Each name is imported on first use, so that a program that only predicts does not load the learners or views.
+_HOMES = {
+    "model.errors": "DataError DataWarning OptionError PuretreeError",
+    "model.features": "Feature",
+    "model.nodes": "Leaf Node Split",
+    "model.tests": "Category IsMissing Subset Threshold",
+    "model.tree": "Tree predict_one",
+    "model.walks": "fold unfold",
+    "data.arff": "read_arff",
+    "data.build": "dataset",
+    "data.csv_reader": "read_csv",
+    "data.examples": "example",
+    "data.folds": "train_test_split",
+    "data.learner": "Learner",
+    "data.prediction": "predict predict_proba",
+    "data.summary": "describe",
+    "data.table": "Dataset",
+    "formats.code": "ExportError to_c to_javascript to_python to_sql",
+    "formats.model_file": "from_json load save to_json",
+    "formats.scikit": "from_sklearn",
+    "analysis": "Verdict always counterfactual equivalent explain independent monotonic robust rules simplify",
+    "scoring.importances": "importances",
+    "scoring.metrics": "evaluate score",
+    "scoring.roc": "roc_curve",
+    "scoring.validation": "cross_validate",
+    "learners.c45": "C45",
+    "learners.cart": "Cart RegressionCart",
+    "learners.fitting": "fit",
+    "learners.id3": "Id3",
+    "learners.impurity": "entropy gain_ratio gini information_gain variance",
+    "learners.optimal": "Optimal TimeLimitError optimize",
+    "learners.pruned": "Pruned pruning_table",
+    "learners.pruning": "prune pruning_path",
+    "learners.split_table": "split_table",
+    "views": "draw plots report to_dot",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+
+if TYPE_CHECKING:
+    from puretree.analysis import Verdict as Verdict
+    from puretree.analysis import always as always
+    from puretree.analysis import counterfactual as counterfactual
+    from puretree.analysis import equivalent as equivalent
+    from puretree.analysis import explain as explain
+    from puretree.analysis import independent as independent
+    from puretree.analysis import monotonic as monotonic
+    from puretree.analysis import robust as robust
+    from puretree.analysis import rules as rules
+    from puretree.analysis import simplify as simplify
+    from puretree.data.arff import read_arff as read_arff
+    from puretree.data.build import dataset as dataset
+    from puretree.data.csv_reader import read_csv as read_csv
+    from puretree.data.examples import example as example
+    from puretree.data.folds import train_test_split as train_test_split
+    from puretree.data.learner import Learner as Learner
+    from puretree.data.prediction import predict as predict
+    from puretree.data.prediction import predict_proba as predict_proba
+    from puretree.data.summary import describe as describe
+    from puretree.data.table import Dataset as Dataset
+    from puretree.formats.code import ExportError as ExportError
+    from puretree.formats.code import to_c as to_c
+    from puretree.formats.code import to_javascript as to_javascript
+    from puretree.formats.code import to_python as to_python
+    from puretree.formats.code import to_sql as to_sql
+    from puretree.formats.model_file import from_json as from_json
+    from puretree.formats.model_file import load as load
+    from puretree.formats.model_file import save as save
+    from puretree.formats.model_file import to_json as to_json
+    from puretree.formats.scikit import from_sklearn as from_sklearn
+    from puretree.learners.c45 import C45 as C45
+    from puretree.learners.cart import Cart as Cart
+    from puretree.learners.cart import RegressionCart as RegressionCart
+    from puretree.learners.fitting import fit as fit
+    from puretree.learners.id3 import Id3 as Id3
+    from puretree.learners.impurity import entropy as entropy
+    from puretree.learners.impurity import gain_ratio as gain_ratio
+    from puretree.learners.impurity import gini as gini
+    from puretree.learners.impurity import information_gain as information_gain
+    from puretree.learners.impurity import variance as variance
+    from puretree.learners.optimal import Optimal as Optimal
+    from puretree.learners.optimal import TimeLimitError as TimeLimitError
+    from puretree.learners.optimal import optimize as optimize
+    from puretree.learners.pruned import Pruned as Pruned
+    from puretree.learners.pruned import pruning_table as pruning_table
+    from puretree.learners.pruning import prune as prune
+    from puretree.learners.pruning import pruning_path as pruning_path
+    from puretree.learners.split_table import split_table as split_table
+    from puretree.model.errors import DataError as DataError
+    from puretree.model.errors import DataWarning as DataWarning
+    from puretree.model.errors import OptionError as OptionError
+    from puretree.model.errors import PuretreeError as PuretreeError
+    from puretree.model.features import Feature as Feature
+    from puretree.model.nodes import Leaf as Leaf
+    from puretree.model.nodes import Node as Node
+    from puretree.model.nodes import Split as Split
+    from puretree.model.tests import Category as Category
+    from puretree.model.tests import IsMissing as IsMissing
+    from puretree.model.tests import Subset as Subset
+    from puretree.model.tests import Threshold as Threshold
+    from puretree.model.tree import Tree as Tree
+    from puretree.model.tree import predict_one as predict_one
+    from puretree.model.walks import fold as fold
+    from puretree.model.walks import unfold as unfold
+    from puretree.scoring.importances import importances as importances
+    from puretree.scoring.metrics import evaluate as evaluate
+    from puretree.scoring.metrics import score as score
+    from puretree.scoring.roc import roc_curve as roc_curve
+    from puretree.scoring.validation import cross_validate as cross_validate
+    from puretree.views import draw as draw
+    from puretree.views import plots as plots
+    from puretree.views import report as report
+    from puretree.views import to_dot as to_dot
+else:
+    __all__ = sorted(_HOME_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'puretree' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"puretree.{_HOME_OF[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

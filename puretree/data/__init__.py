@@ -1,0 +1,1 @@
+"""Tables: `Dataset`, readers, summaries, folds, bundled examples and the `Learner` protocol."""

@@ -1,0 +1,33 @@
+"""The `Learner` protocol: all that scoring needs to know of a learner."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from puretree.data.table import Dataset
+from puretree.model.errors import OptionError, brief
+from puretree.model.tree import Tree
+
+Progress = Callable[[float], object]
+
+
+class Learner(Protocol):
+    """A frozen value of options that grows a tree."""
+
+    def grow(self, data: Dataset, progress: Progress) -> Tree:
+        """Grow a tree, and call `progress` now and then with the share done, from 0 to 1."""
+
+
+def expect_learner(learner: Learner) -> Learner:
+    """Refuse anything but a learner, such as its bare class."""
+    if isinstance(learner, type) or not hasattr(learner, "grow"):
+        raise OptionError(f"expected a learner, such as Cart(), not {brief(learner)}")
+    return learner
+
+
+def silent(_share: float) -> None:
+    """Report no progress."""
+
+
+def stage(progress: Progress, index: int, count: int) -> Progress:
+    """Return the callback for one of `count` equal parts of a job."""
+    return lambda share: progress((index + share) / count)

@@ -1,0 +1,80 @@
+"""`Dataset`: a checked, immutable table."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from puretree.model.errors import DataError, listing
+from puretree.model.features import Feature
+from puretree.model.values import FrozenMap, Task, Value
+
+
+def pick(cells: Sequence[Any], indices: Sequence[int]) -> tuple[Any, ...]:
+    """Return the cells at the given positions.
+
+    >>> pick("abc", [2, 0])
+    ('c', 'a')
+    """
+    return itemgetter(*indices)(cells) if len(indices) > 1 else tuple(cells[index] for index in indices)
+
+
+@frozen(slots=False, repr=False, kw_only=True)
+class Dataset:
+    """Rows with their targets and weights, as `dataset` and the readers make them.
+
+    Cells are stored by column, with None where they are missing. A target is None only in a file read with
+    `like=`. `skipped` gives the reason for each column that a reader left out.
+    """
+
+    features: tuple[Feature, ...]
+    columns: tuple[tuple[Value, ...], ...]
+    target: str
+    targets: tuple[Value, ...]
+    weights: tuple[float, ...]
+    task: Task
+    classes: tuple[Value, ...]
+    skipped: FrozenMap[str, str] = field(factory=FrozenMap, eq=False)
+
+    @cached_property
+    def rows(self) -> tuple[tuple[Value, ...], ...]:
+        """The cells by row, in the order of `features`."""
+        return tuple(zip(*self.columns)) if self.columns else ((),) * len(self)
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def column(self, name: str) -> tuple[Value, ...]:
+        """Return the cells of one feature."""
+        for feature, cells in zip(self.features, self.columns):
+            if feature.name == name:
+                return cells
+        raise DataError(f"there is no feature {name!r}; there are {listing(f.name for f in self.features)}")
+
+    def take(self, indices: Iterable[int]) -> "Dataset":
+        """Return the rows at these positions, with the same features and classes."""
+        chosen = list(indices)
+        try:
+            if any(type(index).__name__.startswith("bool") for index in chosen[:1]):
+                raise TypeError
+            targets, weights = pick(self.targets, chosen), pick(self.weights, chosen)
+        except (IndexError, TypeError):
+            raise DataError(f"take needs row numbers below {len(self)}, not {listing(chosen)}") from None
+        columns = tuple(pick(cells, chosen) for cells in self.columns)
+        return evolve(self, columns=columns, targets=targets, weights=weights)
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {len(self)} rows, {len(self.features)} features, {self.task} of {self.target!r}>"
+
+
+def expect_dataset(data: object) -> Dataset:
+    """Refuse anything but a `Dataset` with rows, each of which has a target."""
+    if not isinstance(data, Dataset):
+        raise DataError(f"expected a Dataset, not a {type(data).__name__}; make one with dataset or read_csv")
+    if not len(data):
+        raise DataError("the data has no rows")
+    if None in data.targets:
+        raise DataError(f"row {data.targets.index(None)} has no target {data.target!r}")
+    return data

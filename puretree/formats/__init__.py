@@ -1,0 +1,1 @@
+"""Trees for machines: model files, code and SQL."""

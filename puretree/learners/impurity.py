@@ -1,0 +1,87 @@
+"""How mixed a node is, and how much a split helps: pure functions of `collections.Counter`s."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from math import fsum, log2
+from typing import Any
+
+Criterion = Callable[[Counter[Any]], float]
+
+
+def gini(counts: Counter[Any]) -> float:
+    """Return the chance that two draws, with replacement, differ in label.
+
+    >>> gini(Counter(go=1, stay=3))
+    0.375
+    """
+    total = fsum(counts.values())
+    return fsum([(n / total) * ((total - n) / total) for n in counts.values() if n])
+
+
+def entropy(counts: Counter[Any]) -> float:
+    """Return the bits that it takes, on average, to name a label.
+
+    >>> entropy(Counter(go=1, stay=1, wait=2))
+    1.5
+    """
+    total = fsum(counts.values())
+    shares = [n / total for n in counts.values() if n]
+    return 0.0 - fsum([share * log2(share) for share in shares if share])
+
+
+def variance(counts: Counter[Any]) -> float:
+    """Return the mean squared distance of the counted numbers from their mean.
+
+    >>> variance(Counter([1, 1, 3, 3]))
+    1.0
+    """
+    total = fsum(counts.values())
+    if not total:
+        return 0.0
+    origin = max(counts, key=counts.__getitem__)  # Measured from here, a large common offset costs no digits.
+    mean = fsum(n / total * (value - origin) for value, n in counts.items())
+    return fsum(n / total * (value - origin - mean) ** 2 for value, n in counts.items())
+
+
+def remaining(parts: Iterable[Counter[Any]], impurity: Criterion) -> float:
+    """Return the impurity that a split leaves: that of each part, weighted by its share.
+
+    >>> remaining([Counter(go=2), Counter(go=1, stay=1)], gini)
+    0.25
+    """
+    weighed = [(fsum(part.values()), part) for part in parts]
+    total = fsum(weight for weight, _ in weighed)
+    return fsum(weight / total * impurity(part) for weight, part in weighed if weight)
+
+
+def information_gain(
+    parent: Counter[Any], parts: Iterable[Counter[Any]], impurity: Criterion = entropy
+) -> float:
+    """Return the impurity that a split of `parent` into `parts` removes.
+
+    >>> information_gain(Counter(go=2, stay=2), [Counter(go=2), Counter(stay=2)])
+    1.0
+    """
+    before = impurity(parent)
+    gain = before - remaining(parts, impurity)
+    return gain if gain > 1e-15 * before else 0.0  # Anything less is rounding.
+
+
+def split_information(parts: Iterable[Counter[Any]]) -> float:
+    """Return the bits that it takes to name a row's part.
+
+    >>> split_information([Counter(go=2), Counter(go=1, stay=1)])
+    1.0
+    """
+    return entropy(Counter(dict(enumerate(fsum(part.values()) for part in parts))))
+
+
+def gain_ratio(parent: Counter[Any], parts: Iterable[Counter[Any]]) -> float:
+    """Return the information gain for each bit of split information, or 0 if nothing is split off.
+
+    >>> gain_ratio(Counter(go=2, stay=2), [Counter(go=1), Counter(go=1), Counter(stay=1), Counter(stay=1)])
+    0.5
+    """
+    parts = list(parts)
+    information = split_information(parts)
+    return information_gain(parent, parts) / information if information else 0.0

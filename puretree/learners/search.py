@@ -1,0 +1,51 @@
+"""The small interface that the plain sweep and the tuned searches share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from puretree.learners.candidates import Candidate
+from puretree.learners.problem import Problem, Rows, Totals
+from puretree.model.nodes import Leaf
+
+
+class Sample:
+    """The rows at a node, their totals and the leaf that they would make. `notes` are a search's own."""
+
+    __slots__ = ("leaf", "notes", "rows", "totals")
+
+    def __init__(self, rows: Rows, totals: Totals, leaf: Leaf, notes: Any = None) -> None:
+        self.rows, self.totals, self.leaf, self.notes = rows, totals, leaf, notes
+
+
+class Search:
+    """Finds the best way to split a sample in two, leaving at least `min_rows` on each side."""
+
+    def __init__(self, problem: Problem, min_rows: int = 1) -> None:
+        self.problem, self.min_rows = problem, min_rows
+
+    def best(self, sample: Sample, only: int | None = None) -> Candidate | None:
+        """Return the winner among the candidates of all columns, or of `only` one."""
+        raise NotImplementedError
+
+    def root(self) -> Sample:
+        return self.sample(self.problem.rows)
+
+    def sample(self, rows: Rows) -> Sample:
+        totals = self.problem.totals(rows)
+        return Sample(rows, totals, self.problem.leaf(totals))
+
+    def divide(self, sample: Sample, candidate: Candidate, last: bool = False) -> Sequence[Sample]:
+        """Return the sample of each branch. `last` says that they will not be searched."""
+        problem = self.problem
+        parts = problem.partition(sample.rows, candidate)
+        if len(parts) > 2 or not all(parts):
+            empty = Sample([], (), Leaf(sample.leaf.prediction, weight=0, impurity=0.0))
+            return [self.sample(rows) if rows else empty for rows in parts]
+        left, right = parts
+        if len(left) < len(right):  # Only the smaller side is summed.
+            ours = problem.totals(left)
+            theirs = problem.without(sample.totals, ours)
+        else:
+            theirs = problem.totals(right)
+            ours = problem.without(sample.totals, theirs)
+        return Sample(left, ours, problem.leaf(ours)), Sample(right, theirs, problem.leaf(theirs))

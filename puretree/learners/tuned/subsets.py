@@ -1,0 +1,70 @@
+"""Find the best subset of a category column, from the totals of its values at a node.
+
+Missing values are one more category, the last. For two classes or a numeric target, the gain is convex in the left
+totals, so the best subset is a prefix of the values ranked by share or mean, and only prefixes are tried. Where a
+leaf limit or a third class breaks that, every subset is tried, or past 12 values the plain sweep's rankings.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, chain
+from operator import add
+from typing import Any
+
+from puretree.learners.candidates import MOST_EXACT_CATEGORIES, rankings
+from puretree.learners.tuned.race import Race
+
+
+def _enter(race: Race, column: int, left: int, present: int, missing: int, gain: float) -> float:
+    if not left & present & -present:  # The left side is the one with the first value.
+        left ^= present
+    return race.enter(column, left & ~missing, int(left >= missing), present ^ left, gain)
+
+
+def search_ranked(
+    race: Race,
+    column: int,
+    missing: int,
+    table: list[tuple[Any, int, int, int]],
+    gain: Callable[[int, int], float],
+) -> None:
+    """Try the prefixes. `table` has (share or mean, bit, sum, weight) for each value; `missing` is that bit."""
+    table.sort()
+    present = sum([entry[1] for entry in table])
+    floor = race.floor
+    left = total = weight = 0
+    for _, bit, more_total, more_weight in table[:-1]:
+        left += bit
+        total += more_total
+        weight += more_weight
+        if (score := gain(total, weight)) >= floor:
+            floor = _enter(race, column, left, present, missing, score)
+
+
+def search_all(
+    race: Race,
+    column: int,
+    missing: int,
+    table: list[tuple[int, int, Sequence[int]]],
+    gain: Callable[[Sequence[int]], float],
+    min_rows: int,
+    regression: bool = False,
+) -> None:
+    """Try what the plain sweep tries. `table` has (bit, rows, totals) for each value, in order."""
+    present = sum([bit for bit, _, _ in table])
+    most_rows = sum([rows for _, rows, _ in table]) - min_rows
+
+    def joined(one: Any, other: Any) -> tuple[int, int, Sequence[int]]:
+        return one[0] + other[0], one[1] + other[1], tuple(map(add, one[2], other[2]))
+
+    if len(table) - (present >= missing) <= MOST_EXACT_CATEGORIES:
+        every = table[:1]
+        for entry in table[1:]:
+            every += [joined(subset, entry) for subset in every]
+        subsets: Iterable[Any] = every
+    else:
+        orders = rankings([totals for _, _, totals in table], regression)
+        subsets = chain.from_iterable(accumulate([table[at] for at in order], joined) for order in orders)
+    floor = race.floor
+    for left, rows, totals in subsets:
+        if min_rows <= rows <= most_rows and (score := gain(totals)) >= floor:
+            floor = _enter(race, column, left, present, missing, score)

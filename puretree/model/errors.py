@@ -1,0 +1,42 @@
+"""What puretree raises and warns."""
+
+from collections.abc import Iterable
+
+
+class PuretreeError(Exception):
+    """The base of every error that puretree raises on purpose."""
+
+
+class DataError(PuretreeError, ValueError):
+    """A table, row, tree or model file is not what it has to be."""
+
+
+class OptionError(PuretreeError, ValueError):
+    """An option has a value that it cannot take."""
+
+
+class DataWarning(UserWarning):
+    """Rows or columns were left out."""
+
+
+def brief(value: object, limit: int = 60) -> str:
+    """Quote a value for a message, cut short if it is long.
+
+    >>> brief("a" * 100, limit=8)
+    "'aaaa..."
+    """
+    if isinstance(value, int) and value.bit_length() > 4096:
+        return f"an integer of {value.bit_length()} bits"  # repr refuses very long integers.
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def listing(values: Iterable[object], limit: int = 12) -> str:
+    """Quote the first few values for a message.
+
+    >>> listing("abc", limit=2)
+    "'a', 'b' and 1 more"
+    """
+    items = list(values)
+    shown = ", ".join(map(brief, items[:limit])) or "none"
+    return shown if len(items) <= limit else f"{shown} and {len(items) - limit} more"

@@ -1,0 +1,84 @@
+"""`fold` and `unfold`: recursion over trees, with explicit stacks so that depth is no limit."""
+
+from collections.abc import Callable, Sequence
+from heapq import heappop, heappush
+from typing import Any, TypeVar
+
+from puretree.model.nodes import Leaf, Node, Split, preorder
+from puretree.model.tests import Test
+
+Result = TypeVar("Result")
+Seed = TypeVar("Seed")
+
+Build = Callable[[Sequence[Node]], Node]
+
+
+def fold(
+    node: Node, leaf: Callable[[Leaf], Result], split: Callable[[Split, tuple[Result, ...]], Result]
+) -> Result:
+    """Summarise a tree from the leaves up, left to right.
+
+    >>> from puretree import Threshold
+    >>> root = Split(Threshold("age", 30), (Leaf("no"), Leaf("yes")))
+    >>> fold(root, leaf=lambda _: 0, split=lambda _, below: 1 + max(below))
+    1
+    """
+    waiting: list[tuple[Split, list[Result]]] = []
+    for current in preorder(node):
+        if isinstance(current, Split):
+            waiting.append((current, []))
+            continue
+        result = leaf(current)
+        while waiting:
+            parent, results = waiting[-1]
+            results.append(result)
+            if len(results) < len(parent.children):
+                break
+            waiting.pop()
+            result = split(parent, tuple(results))
+    return result
+
+
+def unfold(
+    seed: Seed,
+    step: Callable[[Seed], Node | tuple[Test | Build, Sequence[Seed]]],
+    priority: Callable[[Seed], float] | None = None,
+) -> Node:
+    """Grow a tree from a seed, from the root down.
+
+    `step` gives a finished node, or a pair: a test (or a function from children to a node) and the seeds of
+    the children. Seeds are taken in preorder, or highest `priority` first and the oldest on a tie.
+
+    >>> from puretree import Threshold
+    >>> def halve(span):
+    ...     middle = len(span) // 2
+    ...     if middle == 0:
+    ...         return Leaf(span[0])
+    ...     return Threshold("x", span[middle - 1]), (span[:middle], span[middle:])
+    >>> [node.prediction for node in preorder(unfold(range(4), halve)) if isinstance(node, Leaf)]
+    [0, 1, 2, 3]
+    """
+    # Each seed owns a slot, and its children own later ones, so the tree can be built from the last slot back.
+    slots: list[Any] = [None]
+    pending: list[tuple[float, int, Seed]] = [(0, 0, seed)]
+    while pending:
+        _, slot, seed = pending.pop() if priority is None else heappop(pending)
+        outcome = step(seed)
+        if not isinstance(outcome, tuple):
+            slots[slot] = outcome
+            continue
+        head, seeds = outcome
+        first, count = len(slots), len(seeds)
+        slots[slot] = head, first, first + count
+        slots += [None] * count
+        for position in range(count - 1, -1, -1):
+            if priority is None:
+                pending.append((0, first + position, seeds[position]))
+            else:
+                heappush(pending, (-priority(seeds[position]), first + position, seeds[position]))
+    for slot in range(len(slots) - 1, -1, -1):
+        if type(slots[slot]) is tuple:
+            head, first, end = slots[slot]
+            slots[slot] = head(slots[first:end]) if callable(head) else Split(head, slots[first:end])
+    root: Node = slots[0]
+    return root

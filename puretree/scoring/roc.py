@@ -1,0 +1,74 @@
+"""ROC curves and the areas under them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
+from math import fsum, inf
+from typing import Any
+
+from attrs import frozen
+
+from puretree.data.frames import as_list
+from puretree.model.errors import DataError, OptionError, brief, listing
+from puretree.model.values import Value
+from puretree.scoring.inputs import complete_column, row_weights
+
+
+@frozen
+class RocCurve:
+    """False and true positive rates when rows that score at least each threshold are called positive."""
+
+    fpr: tuple[float, ...]
+    tpr: tuple[float, ...]
+    thresholds: tuple[float, ...]
+
+    @property
+    def auc(self) -> float:
+        """The area under the curve."""
+        steps = zip(pairwise(self.fpr), pairwise(self.tpr))
+        return fsum((right - left) * (low + high) / 2 for (left, right), (low, high) in steps)
+
+
+def roc_curve(y_true: Any, scores: Any, label: Value = None, *, weights: Any = None) -> RocCurve:
+    """Return the curve of one class against the rest; of two classes, by default the one that sorts last.
+
+    `scores` holds for each row a number, or the probabilities that `predict_proba` gives.
+
+    >>> roc_curve("abab", [0.1, 0.8, 0.4, 0.3], label="b").auc
+    0.75
+    """
+    truth = complete_column(y_true, "y_true").values
+    labels = sorted(set(truth))
+    if label is None and len(labels) != 2:
+        raise OptionError(f"name the positive class with label=; y_true has {listing(labels)}")
+    label = labels[-1] if label is None else label
+    given = [row.get(label, 0) if isinstance(row, Mapping) else row for row in as_list(scores, "scores")]
+    numbers = complete_column(given, "scores", len(truth))
+    if numbers.holds == "text":
+        raise DataError(f"scores must be numbers or mappings of probabilities, not {brief(given[0])}")
+    rows = list(zip(numbers.values, truth, row_weights(weights, len(truth))))
+    curve = curve_of(
+        ((score, weight) for score, true, weight in rows if true == label),
+        ((score, weight) for score, true, weight in rows if true != label),
+    )
+    if curve is None:
+        raise DataError(f"a ROC curve needs rows that are {brief(label)} and rows that are not")
+    return curve
+
+
+def curve_of(
+    positive: Iterable[tuple[float, float]], negative: Iterable[tuple[float, float]]
+) -> RocCurve | None:
+    """Return the curve for (score, weight) pairs, or None if a side has no weight."""
+    groups: defaultdict[float, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+    for side, pairs in enumerate((negative, positive)):
+        for score, weight in pairs:
+            groups[score][side].append(weight)
+    thresholds = sorted(groups, reverse=True)
+    rates: list[Sequence[float]] = []
+    for side in 0, 1:
+        running = list(accumulate((fsum(groups[score][side]) for score in thresholds), initial=0.0))
+        if not running[-1]:
+            return None
+        rates.append([weight / running[-1] for weight in running])
+    return RocCurve(tuple(rates[0]), tuple(rates[1]), (inf, *thresholds))

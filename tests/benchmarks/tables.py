@@ -1,0 +1,68 @@
+"""The tables that the benchmarks run on, in the form that each library takes."""
+
+import random
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn import datasets
+from sklearn.preprocessing import OneHotEncoder
+
+import puretree as pt
+
+
+class Table(NamedTuple):
+    name: str
+    data: pt.Dataset
+    path: Path | None = None
+
+
+def floats(rows, columns=10, classes=2, seed=0):
+    """Return Gaussian rows and targets that follow three columns noisily; with no classes, a number."""
+    rng = random.Random(seed)
+    cells = [[rng.gauss(0, 1) for _ in range(columns)] for _ in range(rows)]
+    signal = [row[0] + row[1] * row[2] + rng.gauss(0, 0.5) for row in cells]
+    if not classes:
+        return cells, signal
+    return cells, [min(classes - 1, max(0, int((value + 2) * classes / 4))) for value in signal]
+
+
+def tables(folder=None, only=()):
+    """Yield the shipped and generated tables, and those in `folder`, which win where names are the same."""
+    makers = {
+        name: lambda load=getattr(datasets, f"load_{name}"): pt.dataset(*load(return_X_y=True))
+        for name in ("breast_cancer", "digits", "diabetes")
+    }
+    makers["car"] = lambda: pt.example("car")
+    for name, classes in ("floats_2_classes", 2), ("floats_5_classes", 5), ("floats_regression", 0):
+        makers[name] = lambda classes=classes: pt.dataset(*floats(20_000, classes=classes))
+    paths = {path.name.split(".")[0]: path for path in sorted(Path(folder).glob("*.csv*"))} if folder else {}
+    for name in only or makers | paths:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pt.DataWarning)
+            data = pt.read_csv(paths[name]) if name in paths else makers[name]()
+        yield Table(name, data, paths.get(name))
+
+
+def arrays(data):
+    """Return ready arrays of the numbers and of the categories, with "" for a missing category."""
+    pairs = list(zip(data.features, data.columns))
+    numbers = np.array([cells for feature, cells in pairs if feature.kind == "number"], dtype=float)
+    texts = [[cell or "" for cell in cells] for feature, cells in pairs if feature.kind == "category"]
+    return np.ascontiguousarray(numbers.reshape(-1, len(data)).T), np.array(texts, dtype=object).T
+
+
+def one_hot(numbers, categories):
+    if not categories.size:
+        return numbers
+    return np.hstack(
+        [numbers, OneHotEncoder(sparse_output=False, dtype=np.float32).fit_transform(categories)]
+    )
+
+
+def print_table(header, rows):
+    """Print rows as Markdown, each as soon as it is ready."""
+    print("\n| " + " | ".join(header) + " |\n|---|" + "--:|" * (len(header) - 1))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
