@@ -98,13 +98,13 @@ def assemble(
         raise DataError(f"there are {len(columns):,} columns; the limit is {MAX_COLUMNS:,}")
     checked = [_feature(name, column) for name, column in columns.items()]
     labels = checked_cells(outcomes.cells, f"the target {target!r}")
-    if None in labels.values:
+    if None in set(labels.values):
         raise DataError(f"row {labels.values.index(None)} has no target {target!r}; leave the row out")
     task = task or ("classification" if outcomes.declared is not None else infer_task(labels))
     classes: tuple[Value, ...] = ()
     if task == "classification":
         targets = as_labels(labels)
-        classes = _ordered(targets, outcomes.declared, target)
+        classes = _ordered(labels.texts or targets, outcomes.declared, target)
         if len(classes) > MAX_CLASSES:
             raise DataError(
                 f"the target {target!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}"
@@ -141,7 +141,7 @@ def _feature(name: str, column: RawColumn) -> tuple[Feature, tuple[Value, ...]]:
     if column.declared is None and cells.holds == "numbers":
         return Feature(name, "number"), cells.values
     values = as_labels(cells)
-    return Feature(name, "category", _ordered(values, column.declared, name)), values
+    return Feature(name, "category", _ordered(cells.texts or values, column.declared, name)), values
 
 
 def _ordered(values: Collection[Value], declared: Sequence[Value] | None, name: str) -> tuple[Value, ...]:

@@ -1,6 +1,7 @@
 """Check the cells of one column, and bring equal values to one form."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from math import inf
 from typing import Any, NamedTuple
 
@@ -14,10 +15,16 @@ class Cells(NamedTuple):
 
     values: tuple[Value, ...]
     holds: str | None
+    texts: set[str] | None = None
+    """The distinct values, if they are text."""
 
 
 def checked_cells(cells: Sequence[Any], where: str) -> Cells:
     """Check a column: no foreign type, no mix of types, and no infinity."""
+    if cells and type(cells[0]) is str:  # Categories repeat, so it is quicker to check each only once.
+        with suppress(TypeError):
+            if set(map(type, texts := set(cells) - {None})) == {str}:
+                return Cells(tuple(cells), "text", texts)
     types = set(map(type, cells)) - {type(None)}
     if (
         not types <= TYPE_NAMES.keys()

@@ -43,6 +43,11 @@ class Dataset:
         """The cells by row, in the order of `features`."""
         return tuple(zip(*self.columns)) if self.columns else ((),) * len(self)
 
+    @cached_property
+    def is_labelled(self) -> bool:
+        """Whether every row has a target."""
+        return None not in set(self.targets)
+
     def __len__(self) -> int:
         return len(self.targets)
 
@@ -75,6 +80,6 @@ def expect_dataset(data: object) -> Dataset:
         raise DataError(f"expected a Dataset, not a {type(data).__name__}; make one with dataset or read_csv")
     if not len(data):
         raise DataError("the data has no rows")
-    if None in data.targets:
+    if not data.is_labelled:
         raise DataError(f"row {data.targets.index(None)} has no target {data.target!r}")
     return data

@@ -1,13 +1,14 @@
 """The grower: one `unfold` over the rows at each node, shared by CART, ID3 and C4.5."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
 from puretree.data.learner import Progress
 from puretree.learners.candidates import Candidate
 from puretree.learners.search import Sample
-from puretree.model.nodes import Leaf, Node, Split, heaviest
+from puretree.model import unchecked
+from puretree.model.nodes import Leaf, Node
 from puretree.model.walks import Build, unfold
 from puretree.scoring.importances import decrease
 
@@ -58,45 +59,28 @@ Seed = tuple[Sample, int, Division | str | None]
 
 def grow(strategy: Strategy, progress: Progress, max_leaves: int | None = None) -> Node:
     """Split until the strategy stops. With `max_leaves`, the split that removes the most impurity goes first."""
-    root = strategy.root()
-    report = _meter(root.leaf.weight or 1, progress)
-    leaves = 1
+    root, decide, blends = strategy.root(), strategy.decide, strategy.blends
+    total = root.leaf.weight or 1
+    leaves, done, reported = 1, 0.0, 0.0
 
-    def seed(sample: Sample, depth: int) -> Seed:
-        return sample, depth, strategy.decide(sample, depth) if max_leaves else None
-
-    def step(current: Seed) -> Node | tuple[Build, list[Seed]]:
-        nonlocal leaves
-        sample, depth, decision = current
-        decision = decision or strategy.decide(sample, depth)
+    def step(seed: Seed) -> Node | tuple[Build, list[Seed]]:
+        nonlocal leaves, done, reported
+        sample, depth, decision = seed
+        decision = decision or decide(sample, depth)
         sample.notes = None
         if isinstance(decision, str) or leaves == max_leaves:
-            report(sample.leaf.weight or 0)
+            done += sample.leaf.weight or 0
+            if done - reported > total / 100:
+                progress(min((reported := done) / total, 1.0))
             return sample.leaf
-        leaves += len(decision.children) - 1
-        build = partial(split_node, sample.leaf, decision.candidate, strategy.blends)
-        return build, [seed(child, depth + 1) for child in decision.children]
+        (_, test, missing), children = decision
+        leaves += len(children) - 1
+        seeds = [(child, depth + 1, decide(child, depth + 1) if max_leaves else None) for child in children]
+        return partial(unchecked.split, sample.leaf, test, missing, blends), seeds
 
-    node = unfold(seed(root, 0), step, _urgency if max_leaves else None)
+    node = unfold((root, 0, None), step, _urgency if max_leaves else None)
     progress(1.0)
     return node
-
-
-def split_node(leaf: Leaf, candidate: Candidate, blends: bool, children: Sequence[Node]) -> Split:
-    """Return the node that has a leaf's statistics and makes a candidate's test."""
-    _, test, missing = candidate
-    usual = heaviest(children)
-    return Split(
-        test,
-        children,
-        unseen=usual,
-        missing=None if blends else usual if missing is None else missing,
-        saw_missing=missing is not None,
-        prediction=leaf.prediction,
-        weight=leaf.weight,
-        impurity=leaf.impurity,
-        counts=leaf.counts,
-    )
 
 
 def _urgency(seed: Seed) -> float:
@@ -105,17 +89,3 @@ def _urgency(seed: Seed) -> float:
         return 0
     # Rounded, so that equal decreases tie and the older node goes first.
     return float(f"{decrease(sample.leaf, [child.leaf for child in decision.children]):.12g}")
-
-
-def _meter(total: float, progress: Progress) -> Callable[[float], None]:
-    """Return a function that takes the weight of each finished leaf, and reports every whole percent."""
-    done = reported = 0.0
-
-    def add(weight: float) -> None:
-        nonlocal done, reported
-        done += weight
-        if done - reported > total / 100:
-            reported = done
-            progress(min(done / total, 1.0))
-
-    return add

@@ -7,15 +7,17 @@ depends on the order of the rows, and a weight of 3 is exactly three rows.
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from math import inf
-from typing import Any
+from typing import Any, cast
 
 from attrs import evolve
 
 from puretree.data.build import check_numeric
 from puretree.data.table import Dataset, expect_dataset
 from puretree.learners.candidates import Candidate
-from puretree.learners.impurity import Criterion
+from puretree.learners.impurity import Criterion, entropy, gini
+from puretree.model import unchecked
 from puretree.model.errors import DataError, OptionError, brief
 from puretree.model.features import Feature
 from puretree.model.nodes import Leaf, Node
@@ -81,7 +83,7 @@ class Problem:
         self.features, self.columns = data.features, data.columns
         self.units, self.denominator = units, denominator
         self.weighted = denominator != 1 or units.count(1) != len(units)
-        self.rows: Rows = [row for row, unit in enumerate(units) if unit]
+        self.rows: Rows = list(compress(range(len(units)), units))
         if not self.rows:
             raise OptionError("class_weight leaves no row with any weight")
 
@@ -141,15 +143,18 @@ class Problem:
         """Return the rows of each branch."""
         column, test, missing = candidate
         cells = self.columns[column]
+        left: Rows = []
+        right: Rows = []
         if missing is None and type(test) is Threshold:
             cut = test.value
-            return [[row for row in rows if cells[row] <= cut], [row for row in rows if cells[row] > cut]]
+            for row in rows:
+                (left if cells[row] <= cut else right).append(row)
+            return [left, right]
         if type(test) is Subset:
-            left = test.left | {None} if missing == 0 else test.left
-            return [
-                [row for row in rows if cells[row] in left],
-                [row for row in rows if cells[row] not in left],
-            ]
+            members = test.left | {None} if missing == 0 else test.left
+            for row in rows:
+                (left if cells[row] in members else right).append(row)
+            return [left, right]
         parts: list[Rows] = [[] for _ in range(test.n_branches)]
         for row in rows:
             branch = test.branch(cells[row])
@@ -157,7 +162,7 @@ class Problem:
         return parts
 
     def tree(self, root: Node) -> Tree:
-        return Tree(root, self.features, self.data.target, self.classes)
+        return unchecked.tree(root, self.features, self.data.target, self.classes)
 
 
 class ClassProblem(Problem):
@@ -182,7 +187,7 @@ class ClassProblem(Problem):
 
     def totals(self, rows: Rows) -> Totals:
         labels, units = self.labels, self.units
-        if len(rows) > 30 and not self.weighted:
+        if len(rows) > 100 and not self.weighted:
             return tuple(sorted(Counter(map(labels.__getitem__, rows)).items()))
         sums: dict[int, int] = {}
         for row in rows:
@@ -199,18 +204,20 @@ class ClassProblem(Problem):
 
     def leaf(self, totals: Totals) -> Leaf:
         if (leaf := self._leaves.get(totals)) is None:  # Small nodes repeat the same few totals.
-            classes, amount = self.classes, self._amount
-            counts = {classes[label]: amount(total) for label, total in totals}
-            leaf = self._leaves[totals] = Leaf(
+            classes, units = self.classes, sum([total for _, total in totals])
+            if self.weighted:
+                counts = {classes[label]: tidy(total / self.denominator) for label, total in totals}
+            else:
+                counts = {classes[label]: total for label, total in totals}
+            # The built-in criteria only read the values, and a Counter is slow to make.
+            is_own = self.criterion is gini or self.criterion is entropy
+            leaf = self._leaves[totals] = unchecked.leaf(
                 max(counts, key=counts.__getitem__),
-                weight=amount(sum([total for _, total in totals])),
-                impurity=self.impurity(Counter(counts)),
-                counts=Counts(counts),
+                tidy(units / self.denominator) if self.weighted else units,
+                self.criterion(cast(Any, counts)) if is_own else self.impurity(Counter(counts)),
+                Counts(counts),
             )
         return leaf
-
-    def _amount(self, units: int) -> float:
-        return tidy(units / self.denominator) if self.weighted else units
 
     def vectors(self, parts: Sequence[Totals]) -> Sequence[Sequence[int]]:
         present = sorted({label for part in parts for label, _ in part})
@@ -260,10 +267,10 @@ class NumberProblem(Problem):
     def leaf(self, totals: Totals) -> Leaf:
         weight, total, squares = totals
         scale = weight * self.scale
-        return Leaf(
-            total / scale,
-            weight=tidy(weight / self.denominator) if self.weighted else weight,
-            impurity=(weight * squares - total * total) / (scale * scale),
+        return unchecked.leaf(
+            total / scale + 0.0,
+            tidy(weight / self.denominator) if self.weighted else weight,
+            (weight * squares - total * total) / (scale * scale),
         )
 
     def vectors(self, parts: Sequence[Totals]) -> Sequence[Sequence[int]]:

@@ -36,16 +36,20 @@ class Search:
 
     def divide(self, sample: Sample, candidate: Candidate, last: bool = False) -> Sequence[Sample]:
         """Return the sample of each branch. `last` says that they will not be searched."""
+        parts = self.problem.partition(sample.rows, candidate)
+        if len(parts) == 2 and all(parts):
+            left, right = parts
+            return (
+                self.halves(sample, left, right, last)
+                if len(left) < len(right)
+                else self.halves(sample, right, left, last)[::-1]
+            )
+        empty = Sample([], (), Leaf(sample.leaf.prediction, weight=0, impurity=0.0))
+        return [self.sample(rows) if rows else empty for rows in parts]
+
+    def halves(self, sample: Sample, small: Rows, large: Rows, last: bool) -> tuple[Sample, Sample]:
+        """Return the samples of two branches. Only the smaller is summed."""
         problem = self.problem
-        parts = problem.partition(sample.rows, candidate)
-        if len(parts) > 2 or not all(parts):
-            empty = Sample([], (), Leaf(sample.leaf.prediction, weight=0, impurity=0.0))
-            return [self.sample(rows) if rows else empty for rows in parts]
-        left, right = parts
-        if len(left) < len(right):  # Only the smaller side is summed.
-            ours = problem.totals(left)
-            theirs = problem.without(sample.totals, ours)
-        else:
-            theirs = problem.totals(right)
-            ours = problem.without(sample.totals, theirs)
-        return Sample(left, ours, problem.leaf(ours)), Sample(right, theirs, problem.leaf(theirs))
+        ours = problem.totals(small)
+        theirs = problem.without(sample.totals, ours)
+        return Sample(small, ours, problem.leaf(ours)), Sample(large, theirs, problem.leaf(theirs))

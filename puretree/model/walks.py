@@ -58,8 +58,9 @@ def unfold(
     >>> [node.prediction for node in preorder(unfold(range(4), halve)) if isinstance(node, Leaf)]
     [0, 1, 2, 3]
     """
-    # Each seed owns a slot, and its children own later ones, so the tree can be built from the last slot back.
+    # Each seed owns a slot. Children are stepped after their parent, so splits are built from the last back.
     slots: list[Any] = [None]
+    splits = []
     pending: list[tuple[float, int, Seed]] = [(0, 0, seed)]
     while pending:
         _, slot, seed = pending.pop() if priority is None else heappop(pending)
@@ -68,17 +69,19 @@ def unfold(
             slots[slot] = outcome
             continue
         head, seeds = outcome
-        first, count = len(slots), len(seeds)
-        slots[slot] = head, first, first + count
-        slots += [None] * count
-        for position in range(count - 1, -1, -1):
+        first = len(slots)
+        slots += seeds
+        end = len(slots)
+        splits.append((slot, head, first, end))
+        while end > first:
+            end -= 1
+            seed, slots[end] = slots[end], None
             if priority is None:
-                pending.append((0, first + position, seeds[position]))
+                pending.append((0, end, seed))
             else:
-                heappush(pending, (-priority(seeds[position]), first + position, seeds[position]))
-    for slot in range(len(slots) - 1, -1, -1):
-        if type(slots[slot]) is tuple:
-            head, first, end = slots[slot]
-            slots[slot] = head(slots[first:end]) if callable(head) else Split(head, slots[first:end])
+                heappush(pending, (-priority(seed), end, seed))
+    while splits:
+        slot, head, first, end = splits.pop()
+        slots[slot] = head(slots[first:end]) if callable(head) else Split(head, slots[first:end])
     root: Node = slots[0]
     return root

@@ -30,7 +30,7 @@ def evaluate(tree: Tree, data: Dataset) -> Scores:
     0.96
     """
     expect_tree(tree)
-    if isinstance(data, Dataset) and None in data.targets:
+    if isinstance(data, Dataset) and not data.is_labelled:
         labelled = data.take(row for row, label in enumerate(data.targets) if label is not None)
         if not len(labelled):
             raise DataError(f"no row has the target {data.target!r}, so there is nothing to score against")

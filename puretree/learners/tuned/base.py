@@ -1,29 +1,29 @@
-"""What the tuned searches share: rows sorted once, and the way from a race's winner to a candidate.
+"""What the tuned searches share: each column's rows in order, and the way from a race's winner to a candidate.
 
-Each number column is sorted at the root. A split filters that order, which keeps it sorted. Small nodes sort their
-own rows, which is cheaper than filtering. A missing number is held as infinity, which training data cannot contain.
+Large nodes inherit their orders; small ones sort their own rows, which is cheaper. A missing number is held as
+infinity, which training data cannot contain.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from collections.abc import Iterator, Sequence
 from math import inf
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from puretree.learners.candidates import Candidate, midpoint
 from puretree.learners.problem import Problem, Rows
 from puretree.learners.search import Sample, Search
+from puretree.learners.tuned.orders import Order, Orders
 from puretree.learners.tuned.race import Race
-from puretree.model.tests import IsMissing, Subset, Threshold
+from puretree.model import unchecked
+from puretree.model.features import Feature
+from puretree.model.tests import IsMissing
 
-FEW_ROWS = 48
-_OTHER_SIDE = bytes.maketrans(b"\0\1", b"\1\0")
 
-Line = tuple[int, int, Rows, Sequence[float], int, int]
-"""(column, 1 if missing values go left, the rows in order, the column's values, start, stop).
+Line = tuple[int, int, Rows, list[Any], int, int, bytes]
+"""(column, 1 if missing values go left, the rows in order, the column's values, start, stop, tags).
 
-Its candidates put the first `k` rows left, for each `start < k < stop` at which the value changes.
+Its candidates put the first `k` rows left, for each `start < k < stop` at which the value changes. The tags are
+those of `Orders`, and empty in a node of few rows.
 """
 
 
@@ -32,31 +32,36 @@ class Notes(NamedTuple):
 
     numbers: Sequence[int]
     categories: Sequence[int]
-    orders: dict[int, Rows] | None = None
+    orders: dict[int, Order] | None = None
     packed: Any = None
 
 
 class TunedSearch(Search):
     """A subclass runs the race; this keeps the orders and words the result."""
 
-    def __init__(self, problem: Problem, min_rows: int) -> None:
+    few_rows = 24
+    """Up to this size a node sorts its own rows."""
+
+    def __init__(self, problem: Problem, min_rows: int, tags: Sequence[int]) -> None:
         super().__init__(problem, min_rows)
-        self.gappy = [None in cells for cells in problem.columns]
-        self.keys: list[Sequence[Any]] = [
-            [inf if cell is None else cell for cell in cells] if gappy and feature.kind == "number" else cells
+        self.gappy = list(map(_has_gaps, problem.features, problem.columns))
+        # Lists, because their __getitem__ is twice as fast a sort key as a tuple's.
+        self.keys: list[list[Any]] = [
+            [inf if cell is None else cell for cell in cells]
+            if gappy and feature.kind == "number"
+            else list(cells)
             for feature, cells, gappy in zip(problem.features, problem.columns, self.gappy)
         ]
-        self._flags = bytearray(len(problem.units))
+        self.orders = Orders(self.keys, tags)
+        self._candidates: dict[Any, Candidate] = {}
+        self.first_notes = Notes(
+            [column for column, codes in enumerate(problem.codes) if not codes],
+            [column for column, codes in enumerate(problem.codes) if codes],
+        )
 
     def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
         """Enter these columns' candidates in a race; `alone` says that no other column may join."""
         raise NotImplementedError
-
-    def first_notes(self, elsewhere: Iterable[int] = ()) -> Notes:
-        """Return the notes for the root, without the columns that are searched `elsewhere`."""
-        columns = sorted(set(range(len(self.keys))).difference(elsewhere))
-        numbers = [column for column in columns if self.problem.features[column].kind == "number"]
-        return Notes(numbers, [column for column in columns if self.problem.codes[column]])
 
     def best(self, sample: Sample, only: int | None = None) -> Candidate | None:
         rows, notes = sample.rows, sample.notes
@@ -80,81 +85,81 @@ class TunedSearch(Search):
         return None
 
     def _candidate(self, rows: Rows, column: int, low: Any, side: int, high: Any) -> Candidate:
+        gap = None if self.problem.codes[column] else inf
+        missing = 1 - side if self.gappy[column] and gap in map(self.keys[column].__getitem__, rows) else None
+        if (known := self._candidates.get(key := (column, low, high, missing))) is None:  # Tests recur.
+            known = self._candidates[key] = self._word(*key)
+        return known
+
+    def _word(self, column: int, low: Any, high: Any, missing: int | None) -> Candidate:
         feature = self.problem.features[column]
-        gaps = self.gappy[column] and None in map(self.problem.columns[column].__getitem__, rows)
-        missing = 1 - side if gaps else None
         if feature.kind == "number":
             if high != inf:
-                return Candidate(column, Threshold(feature.name, midpoint(low, high)), missing)
+                return Candidate(column, unchecked.threshold(feature.name, midpoint(low, high)), missing)
         elif right := _members(feature.values, high):
-            return Candidate(column, Subset(feature.name, _members(feature.values, low), right), missing)
+            return Candidate(
+                column, unchecked.subset(feature.name, _members(feature.values, low), right), missing
+            )
         return Candidate(column, IsMissing(feature.name), 0)
 
     def lines(self, sample: Sample, columns: Sequence[int], race: Race) -> Iterator[Line]:
         """Yield each column's rows in order, and again with the missing ones first if it has any."""
-        rows = sample.rows
+        rows, all_keys, tags = sample.rows, self.keys, b""
         size, start = len(rows), self.min_rows - 1
-        if (orders := sample.notes.orders) is None and size > FEW_ROWS:
+        if (orders := sample.notes.orders) is None and size > self.few_rows:
             sample.notes = sample.notes._replace(orders=(orders := {}))
         for column in columns:
             if column > race.settled:
                 return
-            keys = self.keys[column]
+            keys = all_keys[column]
             if orders is None:
                 order = sorted(rows, key=keys.__getitem__)
-            elif (order := orders.get(column)) is None:
-                order = orders[column] = sorted(rows, key=keys.__getitem__)
+            else:
+                order, tags = orders.get(column) or orders.setdefault(column, self.orders.sort(rows, column))
             last = keys[order[-1]]
             if keys[order[0]] != last:
-                yield column, 0, order, keys, start, size - start
+                yield column, 0, order, keys, start, size - start, tags
                 if last == inf:
                     known = bisect_left(order, inf, key=keys.__getitem__)
-                    yield (
-                        column,
-                        1,
-                        order[known:] + order[:known],
-                        keys,
-                        max(start, size - known),
-                        size - start,
-                    )
+                    order, tags = order[known:] + order[:known], tags[known:] + tags[:known]
+                    yield column, 1, order, keys, max(start, size - known), size - start, tags
 
-    def divide(self, sample: Sample, candidate: Candidate, last: bool = False) -> Sequence[Sample]:
-        children = super().divide(sample, candidate)
-        if last:
-            return children
-        numbers, categories, orders, _ = notes = sample.notes
+    def sample(self, rows: Rows) -> Sample:
+        sample = super().sample(rows)
+        sample.notes = self.first_notes
+        return sample
+
+    def halves(self, sample: Sample, small: Rows, large: Rows, last: bool) -> tuple[Sample, Sample]:
+        few, many = Search.halves(self, sample, small, large, last)
+        if sample.notes.orders is None:
+            few.notes = many.notes = sample.notes
+        elif not last:
+            self.pass_notes(sample, few, many)
+        return few, many
+
+    def pass_notes(self, sample: Sample, few: Sample, many: Sample, *packed: Any) -> None:
+        """Give two children the columns that still vary and, if they will use them, their orders."""
+        numbers, categories, orders, _ = sample.notes
+        leave = stay = None
         if orders:
-            keys = self.keys
-            constant = {c for c, order in orders.items() if keys[c][order[0]] == keys[c][order[-1]]}
-            numbers = [column for column in numbers if column not in constant]
-        if orders is not None or notes.packed is not None:
-            notes = Notes(numbers, categories)
-        for child in children:
-            child.notes = notes
-        if orders and len(children) == 2:
-            self._filter_orders({c: order for c, order in orders.items() if c not in constant}, *children)
-        return children
+            keys, is_pure = self.keys, self.problem.is_pure
+            varying = {c: both for c, both in orders.items() if keys[c][both[0][0]] != keys[c][both[0][-1]]}
+            numbers = [column for column in numbers if column in varying or column not in orders]
+            if len(many.rows) > self.few_rows and not is_pure(many.totals):
+                both_wanted = len(few.rows) > self.few_rows and not is_pure(few.totals)
+                stay, leave = self.orders.divide(varying, few.rows, len(sample.rows), both_wanted)
+        few.notes = Notes(numbers, categories, leave or None, *packed[:1])
+        many.notes = Notes(numbers, categories, stay, *packed[1:])
 
-    def _filter_orders(self, orders: dict[int, Rows], left: Sample, right: Sample) -> None:
-        is_pure = self.problem.is_pure
-        wanted = [len(child.rows) > FEW_ROWS and not is_pure(child.totals) for child in (left, right)]
-        if not any(wanted):
-            return
-        flags, smaller = self._flags, min(left, right, key=lambda child: len(child.rows))
-        for row in smaller.rows:
-            flags[row] = 1
-        filtered: list[dict[int, Rows]] = [{}, {}]
-        for column, order in orders.items():
-            marks = bytes(itemgetter(*order)(flags))
-            for child, is_wanted, found in zip((left, right), wanted, filtered):
-                if is_wanted:
-                    found[column] = list(
-                        compress(order, marks if child is smaller else marks.translate(_OTHER_SIDE))
-                    )
-        for row in smaller.rows:
-            flags[row] = 0
-        for child, found in zip((left, right), filtered):
-            child.notes = child.notes._replace(orders=found or None)
+
+def _has_gaps(feature: Feature, cells: Sequence[Any]) -> bool:
+    if feature.kind == "category":
+        return None in set(cells)
+    try:
+        sum(cells)  # Several times as fast as comparing each cell with None.
+    except (TypeError, OverflowError):
+        return None in cells
+    return False
 
 
 def _members(values: Sequence[Any], bits: int) -> list[Any]:

@@ -21,11 +21,21 @@ def _steps(size: int) -> list[tuple[int, float]]:
     return [(at, 1 / (at * (size - at))) for at in range(1, size)]
 
 
+def ideal_gain(rows: Sequence[int], centred: list[float]) -> float:
+    """Return the gain of the best cut of the targets themselves, which no test beats and tiny nodes often reach."""
+    best = total = 0.0
+    for value, (_, factor) in zip(sorted(map(centred.__getitem__, rows)), _steps(len(rows))):
+        total += value
+        if total * total * factor > best:
+            best = total * total * factor
+    return best
+
+
 def scan_sums(lines: Iterable[Line], centred: Sequence[float], size: int, race: Race) -> None:
     """Score every cut of a small node whose rows weigh the same."""
     steps = _steps(size)
     floor = race.floor
-    for column, side, order, keys, start, stop in lines:
+    for column, side, order, keys, start, stop, _ in lines:
         total = 0.0
         for row, (at, factor) in zip(order, steps):
             total += centred[row]
@@ -38,7 +48,7 @@ def search_blocks(
 ) -> None:
     """Score the cuts in promising blocks. Gains are divided by `scale`."""
     floor = race.floor
-    for column, side, order, keys, start, stop in lines:
+    for column, side, order, keys, start, stop, _ in lines:
         gather = itemgetter(*order)
         sums = list(accumulate(gather(centred), initial=0))
         sizes = range(len(sums)) if units is None else list(accumulate(gather(units), initial=0))

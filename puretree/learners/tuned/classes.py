@@ -7,19 +7,20 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import Any
 
-from puretree.learners.candidates import Candidate, rounding
+from puretree.learners.candidates import rounding
 from puretree.learners.impurity import gini
 from puretree.learners.problem import ClassProblem, Rows
 from puretree.learners.search import Sample
 from puretree.learners.tuned.base import Line, Notes, TunedSearch
 from puretree.learners.tuned.gains import Entropy, Gini
 from puretree.learners.tuned.halving import Counted, halve_many, halve_two
+from puretree.learners.tuned.lane_search import search_lanes
 from puretree.learners.tuned.lanes import Lanes
+from puretree.learners.tuned.orders import MOST_TAGS
 from puretree.learners.tuned.race import Race
 from puretree.learners.tuned.scan import scan_entropy, scan_gini
-from puretree.learners.tuned.subsets import search_all, search_ranked
+from puretree.learners.tuned.subsets import search_counts
 
-SCAN_TWO_UP_TO = 24
 SCAN_UP_TO_PER_CLASS = 60
 MOST_WEIGHTED_HALVING_CLASSES = 4
 MOST_LANE_CLASSES = 100
@@ -30,11 +31,13 @@ class ClassSearch(TunedSearch):
     """For Gini and entropy. `by_column` says that columns will only be searched one at a time."""
 
     def __init__(self, problem: ClassProblem, min_rows: int = 1, *, by_column: bool = False) -> None:
-        super().__init__(problem, min_rows)
+        self.tagged = len(problem.classes) <= MOST_TAGS
+        super().__init__(problem, min_rows, problem.labels if self.tagged else bytes(len(problem.labels)))
         self.labels, self.weighted = problem.labels, problem.weighted
         self.measure = (Gini if problem.criterion is gini else Entropy)(len(problem.rows), self.weighted)
         self.shift = max(sum(problem.units).bit_length() - UNIT_BITS, 0)
         self.units = [(unit >> self.shift) or 1 for unit in problem.units] if self.shift else problem.units
+        self._positions = [*problem.rows, len(problem.rows)]  # A list is indexed faster than a range.
         suits_lanes = not (self.weighted or by_column) and len(problem.classes) <= MOST_LANE_CLASSES
         lanes = Lanes(problem, self.gappy) if suits_lanes else None
         self.lanes = lanes if lanes and lanes.owners else None
@@ -42,24 +45,20 @@ class ClassSearch(TunedSearch):
     def root(self) -> Sample:
         sample = super().root()
         if self.lanes:
-            notes = self.first_notes(span.column for span in self.lanes.owners)
-            sample.notes = notes._replace(packed=self.lanes.pack(sample.rows))
-        else:
-            sample.notes = self.first_notes()
+            laned = {span.column for span in self.lanes.owners}
+            numbers, categories = ([c for c in columns if c not in laned] for columns in self.first_notes[:2])
+            sample.notes = Notes(numbers, categories, None, self.lanes.pack(sample.rows, sample.totals))
         return sample
 
-    def divide(self, sample: Sample, candidate: Candidate, last: bool = False) -> Sequence[Sample]:
-        children = super().divide(sample, candidate, last)
-        if self.lanes and not last:
-            small, large = children if len(children[0].rows) < len(children[1].rows) else children[::-1]
-            if len(small.totals) > 1 or len(large.totals) > 1:
-                whole, part = sample.notes.packed, self.lanes.pack(small.rows)
-                rest = {
-                    label: whole[label] - part[label] if label in part else whole[label]
-                    for label, _ in large.totals
-                }
-                small.notes, large.notes = Notes(*small.notes[:3], part), Notes(*large.notes[:3], rest)
-        return children
+    def halves(self, sample: Sample, small: Rows, large: Rows, last: bool) -> tuple[Sample, Sample]:
+        if last or not (lanes := self.lanes):
+            return super().halves(sample, small, large, last)
+        whole, part = sample.notes.packed, lanes.pack(small, sample.totals)
+        rest = {label: whole[label] - taken if taken else whole[label] for label, taken in part.items()}
+        ours, theirs, leaf = lanes.totals(part), lanes.totals(rest), self.problem.leaf
+        few, many = Sample(small, ours, leaf(ours)), Sample(large, theirs, leaf(theirs))
+        self.pass_notes(sample, few, many, part, rest)
+        return few, many
 
     def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
         totals = dict(sample.totals)
@@ -72,7 +71,7 @@ class ClassSearch(TunedSearch):
         ceiling = self.measure.cost(total)(counts) if self.shift else total * (sample.leaf.impurity or 0)
         race = Race(ceiling, total * rounding(sample.leaf))
         if self.lanes and not alone:
-            self._search_lanes(self.lanes, sample, list(totals), counts, race)
+            search_lanes(self.lanes, sample, race, self.measure, self.min_rows)
         for column in categories:
             if column < race.settled:
                 self._search_category(sample.rows, column, totals, race)
@@ -82,8 +81,8 @@ class ClassSearch(TunedSearch):
 
     def _search_numbers(self, lines: Iterable[Line], size: int, totals: dict[int, int], race: Race) -> None:
         measure, classes = self.measure, len(totals)
-        countable = classes <= MOST_WEIGHTED_HALVING_CLASSES if self.weighted else max(totals) < 256
-        if countable and classes == 2 and size > SCAN_TWO_UP_TO:
+        countable = classes <= MOST_WEIGHTED_HALVING_CLASSES if self.weighted else self.tagged
+        if countable and classes == 2 and size > self.few_rows:
             (label, first), (_, second) = totals.items()
             halve_two(self._counted(lines, [label]), label, measure.gain_of_two(first, first + second), race)
         elif countable and size > SCAN_UP_TO_PER_CLASS * classes:
@@ -96,12 +95,11 @@ class ClassSearch(TunedSearch):
 
     def _counted(self, lines: Iterable[Line], wanted: Sequence[int]) -> Counted:
         for line in lines:
-            gather = itemgetter(*line[2])
-            labels = gather(self.labels)
             if not self.weighted:
-                yield line, bytes(labels).count, range(len(labels) + 1)
+                yield line, line[6].count, self._positions
                 continue
-            units = gather(self.units)
+            gather = itemgetter(*line[2])
+            labels, units = gather(self.labels), gather(self.units)
             sums = {
                 label: list(
                     accumulate([unit if c == label else 0 for c, unit in zip(labels, units)], initial=0)
@@ -122,48 +120,8 @@ class ClassSearch(TunedSearch):
         table = sorted(
             (1 << codes[value], sizes[value], tuple(sums.values())) for value, sums in found.items()
         )
-        self._search_table(column, table, tuple(totals.values()), race)
-
-    def _search_table(self, column: int, table: list[Any], counts: Sequence[int], race: Race) -> None:
-        missing = 1 << len(self.problem.features[column].values)
-        if len(table) < 2:
-            return
-        if len(counts) == 2 and self.min_rows == 1:
-            ranked = [(ones / (ones + zeros), bit, ones, ones + zeros) for bit, _, (ones, zeros) in table]
-            search_ranked(race, column, missing, ranked, self.measure.gain_of_two(counts[0], sum(counts)))
-        else:
-            search_all(race, column, missing, table, self.measure.gain(counts), self.min_rows)
-
-    def _search_lanes(
-        self, lanes: Lanes, sample: Sample, labels: list[int], counts: tuple[int, ...], race: Race
-    ) -> None:
-        """Score each distinct set of left counts once; of the lanes that share the best, the first wins."""
-        vectors = list(zip(*lanes.counts(sample.notes.packed, labels)))
-        fewest, most = self.min_rows, len(sample.rows) - self.min_rows
-        distinct = set(vectors[: lanes.tests] if lanes.wide else vectors)
-        if len(counts) == 2:
-            two = self.measure.gain_of_two(counts[0], len(sample.rows))
-            scored = [(two(a, a + b), (a, b)) for a, b in distinct if fewest <= a + b <= most]
-        else:
-            gain = self.measure.gain(counts)
-            scored = [(gain(left), left) for left in distinct if fewest <= sum(left) <= most]
-        floor = max(scored)[0] - race.tolerance if scored else 0
-        categories = {}
-        for lane, score in sorted((vectors.index(left), score) for score, left in scored if score >= floor):
-            column, first, values = span = lanes.owners[lane]
-            if self.problem.codes[column]:
-                categories[column] = span
-            else:
-                after = lane + 1
-                while vectors[after] == vectors[lane]:
-                    after += 1
-                race.enter(column, values[lane - first], 0, values[after - first], score)
-        for column, first, values in (*categories.values(), *lanes.wide):
-            if column < race.settled:
-                present = enumerate(vectors[first : first + len(values)])
-                self._search_table(
-                    column, [(1 << at, n, v) for at, v in present if (n := sum(v))], counts, race
-                )
+        missing = 1 << codes[None]
+        search_counts(race, column, missing, table, tuple(totals.values()), self.measure, self.min_rows)
 
 
 def _between(sums: dict[int, list[int]], label: int, low: int, high: int) -> int:

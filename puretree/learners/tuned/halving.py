@@ -37,11 +37,18 @@ def halve_two(lines: Counted, label: int, gain: Callable[[int, int], float], rac
     """Search lines that hold two classes, of which `label` is one."""
     queue: list[Any] = []
     for line, count, sizes in lines:
-        start, stop = line[4:]
+        start, stop = line[4:6]
         if stop - start > 1:
             ones = count(label, 0, stop)
             queue.append(
-                ((*line, count, sizes), start, count(label, 0, start), stop, ones, gain(ones, sizes[stop]))
+                (
+                    (*line[:6], count, sizes),
+                    start,
+                    count(label, 0, start),
+                    stop,
+                    ones,
+                    gain(ones, sizes[stop]),
+                )
             )
     floor = race.floor
     for line, low, low_ones, high, high_ones, high_gain in queue:
@@ -75,10 +82,10 @@ def halve_many(lines: Counted, labels: Sequence[int], totals: Sequence[int], cos
     whole = cost(totals)
     queue: list[Any] = []
     for line, count, _ in lines:
-        start, stop = line[4:]
+        start, stop = line[4:6]
         if stop - start > 1:
             before = [count(label, 0, start) for label in labels]
-            queue.append(((*line, count), start, before, cost(before), stop, 0.0))
+            queue.append(((*line[:6], count), start, before, cost(before), stop, 0.0))
     floor = race.floor
     for line, low, before, left_cost, high, right_cost in queue:
         if whole - left_cost - right_cost + race.tolerance < floor:

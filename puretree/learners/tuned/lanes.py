@@ -1,17 +1,17 @@
 """Count for all few-valued columns at once, by adding big integers.
 
 Each row is one integer with a lane, a few bytes wide, for each test: 1 if the row goes left. The sum of a class's
-rows then holds that class's left count for every test, exactly, since a lane is wide enough for the whole class.
+rows then holds that class's left count for every test, exactly, since a lane is wide enough for the whole table.
 A node's sums are those of its parent less those of its sibling, so only the smaller child is ever added up.
 """
 
 import sys
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from puretree.learners.problem import ClassProblem, Rows
+from puretree.learners.problem import ClassProblem, Rows, Totals
 from puretree.model.values import Value
 
 MOST_NUMBERS = 24
@@ -24,77 +24,104 @@ Packed = Mapping[int, int]
 
 
 class Span(NamedTuple):
-    """A column's lanes. The first of them follow `values`: `x <= value`, or for a category `x == value`."""
+    """A column's lanes, each given by the bits of the `values` that it counts.
+
+    A number has a lane for each `x <= value`. A category has one for each value, and then perhaps for pairs.
+    """
 
     column: int
     first: int
     values: Sequence[Value]
+    members: Sequence[int]
+    missing: int
+    """The bit that stands for a category's missing values, or 0 for a number."""
 
 
 class Lanes:
-    """The first `tests` lanes cover all candidates of their columns; `wide` columns only have their counts."""
+    """The first `tests` lanes cover all candidates of their columns; `wide` columns only have their counts.
+
+    One more lane, the last, counts every row.
+    """
 
     def __init__(self, problem: ClassProblem, gappy: Sequence[bool]) -> None:
-        self.labels = problem.labels
-        largest = max(count for _, count in problem.totals(problem.rows))
-        self.code = next(code for code in "BHIQ" if largest < 256 ** array(code).itemsize)
+        self.labels, count = problem.labels, len(problem.rows)
+        self.code = next(code for code in "HIQ" if count < 256 ** array(code).itemsize)
         width = array(self.code).itemsize
         self.owners: list[Span] = []
         self.wide: list[Span] = []
-        patterns = []
-        for is_wide, column, values, lanes in sorted(_layouts(problem, gappy), key=lambda layout: layout[:2]):
-            if (len(self.owners) + len(lanes)) * width * len(problem.rows) > MOST_BYTES:
+        patterns: list[Iterator[bytes]] = []
+        for is_wide, column, values, members in sorted(_layouts(problem, gappy)):
+            if (len(self.owners) + len(members)) * width * count > MOST_BYTES:
                 continue
-            span = Span(column, len(self.owners), values)
-            self.owners += [span] * len(lanes)
+            codes = problem.codes[column]
+            span = Span(column, len(self.owners), values, members, 1 << codes[None] if codes else 0)
+            self.owners += [span] * len(members)
             self.wide += [span] * is_wide
             pattern = {
-                value: array(self.code, [value in lane for lane in lanes]).tobytes() for value in values
+                value: array(self.code, [bits >> at & 1 for bits in members]).tobytes()
+                for at, value in enumerate(values)
             }
             patterns.append(map(pattern.__getitem__, problem.columns[column]))
         self.tests = self.wide[0].first if self.wide else len(self.owners)
-        self.size = len(self.owners) * width
+        self.size, self.capacity = (len(self.owners) + 1) * width, 256**width
+        self._last_lane = 8 * (self.size - width) if sys.byteorder == "little" else 0
+        patterns += [repeat(array(self.code, [1]).tobytes())] * bool(patterns)
         self.rows = list(map(int.from_bytes, map(b"".join, zip(*patterns)), repeat(sys.byteorder)))
 
-    def pack(self, rows: Rows) -> Packed:
+    def pack(self, rows: Rows, totals: Totals) -> Packed:
+        """Add up some of the rows of a node that has these totals."""
         labels, packed = self.labels, self.rows
-        sums: dict[int, int] = {}
+        sums = {label: 0 for label, _ in totals}
         for row in rows:
-            label = labels[row]
-            sums[label] = sums.get(label, 0) + packed[row]
+            sums[labels[row]] += packed[row]
         return sums
 
-    def counts(self, packed: Packed, labels: Sequence[int]) -> list[Any]:
-        """Return for each class its count in every lane."""
-        size, order = self.size, sys.byteorder
-        if self.code == "B":
-            return [packed[label].to_bytes(size, order) for label in labels]
-        return [array(self.code, packed[label].to_bytes(size, order)) for label in labels]
+    def totals(self, packed: Packed) -> Totals:
+        shift, capacity = self._last_lane, self.capacity
+        return tuple([(label, (lanes >> shift) % capacity) for label, lanes in packed.items() if lanes])
+
+    def unpack(
+        self, packed: Packed, totals: Totals
+    ) -> tuple[list[Any], Any, Callable[[list[Any]], Iterable[Any]]]:
+        """Return a key for each lane, the key of an empty lane, and a function from keys to counts by class.
+
+        Where they fit a lane, a key holds all the counts as the digits of one number, which is quick to hash.
+        """
+        places, capacity, merged = [], 1, 0
+        for label, count in reversed(totals):
+            places.append((capacity, count + 1))
+            merged += packed[label] * capacity
+            capacity *= count + 1
+            if capacity > self.capacity:
+                return (
+                    list(zip(*[self._lanes(packed[label]) for label, _ in totals])),
+                    (0,) * len(totals),
+                    iter,
+                )
+        places.reverse()
+        keys = self._lanes(merged).tolist()
+        if len(totals) == 2:
+            return keys, 0, lambda some: map(divmod, some, repeat(places[0][0]))
+        return keys, 0, lambda some: zip(*[[key // place % base for key in some] for place, base in places])
+
+    def _lanes(self, packed: int) -> "array[int]":
+        return array(self.code, packed.to_bytes(self.size, sys.byteorder))
 
 
 def _layouts(
     problem: ClassProblem, gappy: Sequence[bool]
-) -> Iterator[tuple[bool, int, list[Value], list[Any]]]:
-    """Yield for each column that suits: whether it is wide, its number, its values, and each lane's values."""
+) -> Iterator[tuple[bool, int, list[Value], list[int]]]:
+    """Yield for each column that suits: whether it is wide, its number, its values, and each lane's members."""
     for column, (feature, cells) in enumerate(zip(problem.features, problem.columns)):
         if feature.kind == "category":
             values = [*feature.values, *[None] * gappy[column]]
             if len(values) <= MOST_CATEGORIES:
-                pairs = (
-                    [(values[0], other) for other in values[1:]]
-                    if len(values) == MOST_TESTED_CATEGORIES
-                    else []
-                )
-                yield (
-                    len(values) > MOST_TESTED_CATEGORIES,
-                    column,
-                    values,
-                    [*((value,) for value in values), *pairs],
-                )
+                pairs = [0b0011, 0b0101, 0b1001] if len(values) == MOST_TESTED_CATEGORIES else []
+                singles = [1 << at for at in range(len(values))]
+                yield len(values) > MOST_TESTED_CATEGORIES, column, values, singles + pairs
         elif (
             not gappy[column]
             and len(set(cells[:200])) <= MOST_NUMBERS
             and len(found := set(cells)) <= MOST_NUMBERS
         ):
-            values = sorted(found)
-            yield False, column, values, [set(values[:end]) for end in range(1, len(values) + 1)]
+            yield False, column, sorted(found), [(2 << at) - 1 for at in range(len(found))]

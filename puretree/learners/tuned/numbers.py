@@ -1,6 +1,6 @@
 """The tuned search for a numeric target, by squared error."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import isqrt
 from typing import Any
@@ -9,26 +9,32 @@ from puretree.learners.candidates import TIE
 from puretree.learners.problem import NumberProblem, Rows
 from puretree.learners.search import Sample
 from puretree.learners.tuned.base import TunedSearch
-from puretree.learners.tuned.blocks import scan_sums, search_blocks
+from puretree.learners.tuned.blocks import ideal_gain, scan_sums, search_blocks
 from puretree.learners.tuned.race import Race
 from puretree.learners.tuned.subsets import search_all, search_ranked
 
 SCAN_UP_TO = 160
+IDEAL_UP_TO = 7
 
 
 class NumberSearch(TunedSearch):
     """Targets are centred at each node as exact integers, so no offset or scale of theirs costs any digits."""
 
-    def __init__(self, problem: NumberProblem, min_rows: int = 1) -> None:
-        super().__init__(problem, min_rows)
-        self.values, self.units, self.weighted = problem.values, problem.units, problem.weighted
-        self.moments = [unit * value for unit, value in zip(self.units, self.values)]
-        self.centred: list[Any] = [0] * len(self.values)
+    few_rows = 100
 
-    def root(self) -> Sample:
-        sample = super().root()
-        sample.notes = self.first_notes()
-        return sample
+    def __init__(self, problem: NumberProblem, min_rows: int = 1) -> None:
+        super().__init__(problem, min_rows, bytes(len(problem.units)))
+        self.values, self.units, self.weighted = problem.values, problem.units, problem.weighted
+        self.centred: list[Any] = [0] * len(self.values)
+        # A row's weight and moment share one integer, so that a category's totals take one addition.
+        self.base = sum(self.units) + 1
+        self.coded = [
+            list(map(codes.get, cells)) if codes else [] for codes, cells in zip(problem.codes, self.keys)
+        ]
+        has_categories = any(problem.codes)
+        self.packed = [
+            unit * (value * self.base + 1) for unit, value in zip(self.units, self.values) if has_categories
+        ]
 
     def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
         rows, centred, values = sample.rows, self.centred, self.values
@@ -36,20 +42,22 @@ class NumberSearch(TunedSearch):
         spread = weight * squares - total * total
         norm = isqrt(spread) or 1  # Gains are divided by its square, which brings them near 1.
         ceiling = spread / (norm * norm)
-        race = Race(ceiling, TIE * ceiling)
-        lines = self.lines(sample, numbers, race)
-        if numbers and self.weighted:
+        if self.weighted:
             # Floats would lose a light row beside heavy ones, so these stay integers.
             for row in rows:
                 centred[row] = self.units[row] * (values[row] * weight - total)
-            search_blocks(lines, centred, self.units, norm * norm, race)
-        elif numbers:
+        else:
             for row in rows:
                 centred[row] = (values[row] * weight - total) / norm
-            if weight <= SCAN_UP_TO:
-                scan_sums(lines, centred, weight, race)
-            else:
-                search_blocks(lines, centred, None, 1.0, race)
+        tiny = weight <= IDEAL_UP_TO and not self.weighted
+        race = Race(ideal_gain(rows, centred) if tiny else ceiling, TIE * ceiling)
+        lines = self.lines(sample, numbers, race)
+        if self.weighted:
+            search_blocks(lines, centred, self.units, norm * norm, race)
+        elif weight <= SCAN_UP_TO:
+            scan_sums(lines, centred, weight, race)
+        else:
+            search_blocks(lines, centred, None, 1.0, race)
         for column in categories:
             if column < race.settled:
                 self._search_category(rows, column, weight, total, norm, race)
@@ -58,33 +66,33 @@ class NumberSearch(TunedSearch):
     def _search_category(
         self, rows: Rows, column: int, weight: int, total: int, norm: int, race: Race
     ) -> None:
-        cells, units, moments = self.keys[column], self.units, self.moments
-        found: dict[Any, list[int]] = {}
+        cells, packed, count = self.coded[column], self.packed, len(self.problem.codes[column])
+        # A list is quicker to add into, but a small node must not pay for all of a column's values.
+        is_dense = count <= 4 * len(rows)
+        sums: Any = [0] * count if is_dense else defaultdict(int)
         for row in rows:
-            if (sums := found.get(cells[row])) is None:
-                found[cells[row]] = [units[row], moments[row]]
-            else:
-                sums[0] += units[row]
-                sums[1] += moments[row]
-        if len(found) < 2:
+            sums[cells[row]] += packed[row]
+        base, scale, table, apart = self.base, norm * norm, [], 0.0
+        for code, both in enumerate(sums) if is_dense else sums.items():
+            if both:
+                size = both % base
+                if size == weight:
+                    return
+                excess = both // base * weight - total * size
+                table.append((excess / (size * norm), 1 << code, excess, size))
+                apart += excess * excess / (size * weight * scale)
+        if apart + race.tolerance < race.floor:  # No two sides gain more than a branch for each value would.
             return
-        scale = norm * norm
 
-        def gain(part: int, size: int) -> float:
-            excess = part * weight - total * size
+        def gain(excess: int, size: int) -> float:
             return excess * excess / (size * (weight - size) * scale)
 
-        codes = self.problem.codes[column]
-        missing = 1 << codes[None]
+        missing = 1 << count - 1
         if self.min_rows == 1:
-            ranked = [
-                ((part * weight - total * size) / (size * norm), 1 << codes[value], part, size)
-                for value, (size, part) in found.items()
-            ]
-            search_ranked(race, column, missing, ranked, gain)
+            search_ranked(race, column, missing, table, gain)
         else:
-            sizes = Counter(map(cells.__getitem__, rows))
-            table: list[Any] = sorted(
-                (1 << codes[value], sizes[value], sums) for value, sums in found.items()
+            counts = Counter(map(cells.__getitem__, rows))
+            sums = sorted(
+                (bit, counts[bit.bit_length() - 1], (size, excess)) for _, bit, excess, size in table
             )
-            search_all(race, column, missing, table, lambda sums: gain(sums[1], sums[0]), self.min_rows, True)
+            search_all(race, column, missing, sums, lambda left: gain(left[1], left[0]), self.min_rows, True)

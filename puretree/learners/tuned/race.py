@@ -14,10 +14,10 @@ class Race:
     after it, those above `settled`, need no search.
     """
 
-    __slots__ = ("entries", "floor", "perfect", "settled", "tolerance")
+    __slots__ = ("ceiling", "entries", "floor", "perfect", "settled", "tolerance")
 
     def __init__(self, ceiling: float, tolerance: float) -> None:
-        self.tolerance = tolerance
+        self.ceiling, self.tolerance = ceiling, tolerance
         self.perfect = ceiling - tolerance / 2
         self.floor: float = -inf
         self.settled: float = inf

@@ -18,7 +18,7 @@ def scan_gini(
     all_squares = sum([count * count for count in totals.values()])
     base = all_squares / total
     zeros = dict.fromkeys(totals, 0)
-    for column, side, order, keys, start, stop in lines:
+    for column, side, order, keys, start, stop, _ in lines:
         floor, left, last = race.floor + base, zeros.copy(), keys[order[0]]
         size = squares = cross = 0
         for at, row in enumerate(order):
@@ -48,7 +48,7 @@ def scan_entropy(
     total = sum(totals.values())
     whole = terms[total]
     zeros = dict.fromkeys(totals, 0)
-    for column, side, order, keys, start, stop in lines:
+    for column, side, order, keys, start, stop, _ in lines:
         floor, left, last = race.floor, zeros.copy(), keys[order[0]]
         size, inside = 0, 0.0
         for at, row in enumerate(order):

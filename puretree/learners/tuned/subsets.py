@@ -11,13 +11,32 @@ from operator import add
 from typing import Any
 
 from puretree.learners.candidates import MOST_EXACT_CATEGORIES, rankings
+from puretree.learners.tuned.gains import Entropy, Gini
 from puretree.learners.tuned.race import Race
 
 
-def _enter(race: Race, column: int, left: int, present: int, missing: int, gain: float) -> float:
+def enter_subset(race: Race, column: int, left: int, present: int, missing: int, gain: float) -> float:
+    """Enter the split of the values `present` into `left` and the rest, all as bits."""
     if not left & present & -present:  # The left side is the one with the first value.
         left ^= present
     return race.enter(column, left & ~missing, int(left >= missing), present ^ left, gain)
+
+
+def search_counts(
+    race: Race,
+    column: int,
+    missing: int,
+    table: list[Any],
+    counts: Sequence[int],
+    measure: Gini | Entropy,
+    min_rows: int,
+) -> None:
+    """Search for classes. `table` has (bit, rows, weight by class) for each value, in order."""
+    if len(table) > 1 and len(counts) == 2 and min_rows == 1:
+        ranked = [(ones / (ones + zeros), bit, ones, ones + zeros) for bit, _, (ones, zeros) in table]
+        search_ranked(race, column, missing, ranked, measure.gain_of_two(counts[0], sum(counts)))
+    elif len(table) > 1:
+        search_all(race, column, missing, table, measure.gain(counts), min_rows)
 
 
 def search_ranked(
@@ -29,15 +48,18 @@ def search_ranked(
 ) -> None:
     """Try the prefixes. `table` has (share or mean, bit, sum, weight) for each value; `missing` is that bit."""
     table.sort()
-    present = sum([entry[1] for entry in table])
-    floor = race.floor
+    floor, contenders = race.floor, []
     left = total = weight = 0
-    for _, bit, more_total, more_weight in table[:-1]:
+    for _, bit, more_total, more_weight in table:
+        if left and (score := gain(total, weight)) >= floor:
+            floor = max(floor, score - race.tolerance)
+            contenders.append((score, left))
         left += bit
         total += more_total
         weight += more_weight
-        if (score := gain(total, weight)) >= floor:
-            floor = _enter(race, column, left, present, missing, score)
+    for score, prefix in contenders:
+        if score >= floor:
+            enter_subset(race, column, prefix, left, missing, score)
 
 
 def search_all(
@@ -67,4 +89,4 @@ def search_all(
     floor = race.floor
     for left, rows, totals in subsets:
         if min_rows <= rows <= most_rows and (score := gain(totals)) >= floor:
-            floor = _enter(race, column, left, present, missing, score)
+            floor = enter_subset(race, column, left, present, missing, score)
