@@ -31,7 +31,11 @@ _HOMES = {
     "formats.code": "ExportError to_c to_javascript to_python to_sql",
     "formats.model_file": "from_json load save to_json",
     "formats.scikit": "from_sklearn",
-    "analysis": "Verdict always counterfactual equivalent explain independent monotonic robust rules simplify",
+    "analysis.claims": "always equivalent independent monotonic robust",
+    "analysis.explanations": "counterfactual explain",
+    "analysis.rulebook": "rules",
+    "analysis.simplification": "simplify",
+    "analysis.verdict": "Verdict",
     "scoring.importances": "importances",
     "scoring.metrics": "evaluate score",
     "scoring.roc": "roc_curve",
@@ -45,21 +49,24 @@ _HOMES = {
     "learners.pruned": "Pruned pruning_table",
     "learners.pruning": "prune pruning_path",
     "learners.split_table": "split_table",
-    "views": "draw plots report to_dot",
+    "views.dot": "to_dot",
+    "views.drawing": "draw",
+    "views.page": "report",
+    "views": "plots",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    from puretree.analysis import Verdict as Verdict
-    from puretree.analysis import always as always
-    from puretree.analysis import counterfactual as counterfactual
-    from puretree.analysis import equivalent as equivalent
-    from puretree.analysis import explain as explain
-    from puretree.analysis import independent as independent
-    from puretree.analysis import monotonic as monotonic
-    from puretree.analysis import robust as robust
-    from puretree.analysis import rules as rules
-    from puretree.analysis import simplify as simplify
+    from puretree.analysis.claims import always as always
+    from puretree.analysis.claims import equivalent as equivalent
+    from puretree.analysis.claims import independent as independent
+    from puretree.analysis.claims import monotonic as monotonic
+    from puretree.analysis.claims import robust as robust
+    from puretree.analysis.explanations import counterfactual as counterfactual
+    from puretree.analysis.explanations import explain as explain
+    from puretree.analysis.rulebook import rules as rules
+    from puretree.analysis.simplification import simplify as simplify
+    from puretree.analysis.verdict import Verdict as Verdict
     from puretree.data.arff import read_arff as read_arff
     from puretree.data.build import dataset as dataset
     from puretree.data.csv_reader import read_csv as read_csv
@@ -119,10 +126,10 @@ if TYPE_CHECKING:
     from puretree.scoring.metrics import score as score
     from puretree.scoring.roc import roc_curve as roc_curve
     from puretree.scoring.validation import cross_validate as cross_validate
-    from puretree.views import draw as draw
     from puretree.views import plots as plots
-    from puretree.views import report as report
-    from puretree.views import to_dot as to_dot
+    from puretree.views.dot import to_dot as to_dot
+    from puretree.views.drawing import draw as draw
+    from puretree.views.page import report as report
 else:
     __all__ = sorted(_HOME_OF)
 

@@ -12,8 +12,8 @@ from attrs import evolve, frozen
 
 from puretree.model.errors import OptionError
 from puretree.model.nodes import Node, Split
-from puretree.model.options import amount, whole
-from puretree.model.tree import Tree, expect_tree
+from puretree.model.options import amount
+from puretree.model.tree import Tree, expect_node, expect_tree
 from puretree.model.walks import Build, unfold
 from puretree.scoring.importances import cost, decrease
 
@@ -101,24 +101,18 @@ def prune(tree: Tree, alpha: float | None = None, *, node: int | None = None) ->
     if alpha is not None:
         amount()("alpha", alpha)
         return cut_at(tree, collapse_alphas(tree), alpha)
-    return _cut(tree, {expect_node(tree, node)})
+    return cut_nodes(tree, {expect_node(tree, node)})
 
 
 def cut_at(tree: Tree, alphas: Sequence[float], alpha: float) -> Tree:
     """Prune a tree whose `collapse_alphas` are known."""
-    return _cut(tree, {number for number, own in enumerate(alphas) if own <= alpha * (1 + SAME_ALPHA / 100)})
+    return cut_nodes(
+        tree, {number for number, own in enumerate(alphas) if own <= alpha * (1 + SAME_ALPHA / 100)}
+    )
 
 
-def expect_node(tree: Tree, node: object) -> int:
-    """Refuse anything but the number of one of the tree's nodes."""
-    whole(0)("node", node)
-    number: int = node  # type: ignore[assignment]
-    if number >= expect_tree(tree).n_nodes:
-        raise OptionError(f"there is no node {number}; the tree's nodes are 0 to {tree.n_nodes - 1}")
-    return number
-
-
-def _cut(tree: Tree, numbers: Collection[int]) -> Tree:
+def cut_nodes(tree: Tree, numbers: Collection[int]) -> Tree:
+    """Return the tree with these nodes cut back to leaves."""
     nodes, children, _, _ = tree.outline
 
     def step(number: int) -> Node | tuple[Build, Sequence[int]]:

@@ -1,12 +1,12 @@
 """The text view of a tree, and the wording of values and conditions that other views share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import fsum, sqrt
 from typing import TYPE_CHECKING
 
 from puretree.model.nodes import Node, Split, heaviest
 from puretree.model.routing import blend_shares
-from puretree.model.tests import Category, IsMissing, Test, Threshold
+from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
 from puretree.model.values import Value, tidy
 
 if TYPE_CHECKING:
@@ -44,6 +44,18 @@ def set_text(values: Iterable[Value]) -> str:
     return "{" + ", ".join(repr(v) if "," in str(v) else value_text(v) for v in sorted(values)) + "}"
 
 
+def row_text(cells: Mapping[str, Value]) -> str:
+    """Write a row's cells.
+
+    >>> row_text({"age": 30, "sky": None})
+    'age = 30, sky is missing'
+    """
+    return ", ".join(
+        f"{value_text(name)} {'is missing' if cell is None else '= ' + value_text(cell)}"
+        for name, cell in cells.items()
+    )
+
+
 def branch_text(test: Test, branch: int) -> str:
     """Write what a branch asks of the feature, without the feature's name.
 
@@ -58,7 +70,29 @@ def branch_text(test: Test, branch: int) -> str:
     return f"= {value_text(values[0])}" if len(values) == 1 else f"in {set_text(values)}"
 
 
-def detours(split: Split) -> list[str]:
+def conditions(split: Split) -> list[str]:
+    """For each branch, write all that takes it, without the feature's name."""
+    return [
+        (
+            branch_text(split.test, at)
+            if (value := _excluded(split, at)) is None
+            else f"!= {value_text(value)}"
+        )
+        + detour
+        for at, detour in enumerate(_detours(split))
+    ]
+
+
+def _excluded(split: Split, branch: int) -> Value:
+    """Return the one category that does not take this branch, if that is shorter to say than those that do."""
+    if isinstance(split.test, Subset) and branch == split.unseen:
+        own, other = (split.test.right, split.test.left) if branch else (split.test.left, split.test.right)
+        if len(other) == 1 and not 0 < len(own) <= 3:
+            return min(other)
+    return None
+
+
+def _detours(split: Split) -> list[str]:
     """For each branch, write what else takes it: missing or unseen values.
 
     Nothing is written where no training row was missing and they simply follow the heaviest child.
@@ -72,14 +106,27 @@ def detours(split: Split) -> list[str]:
             notes = [f" or missing ({share:.0%})" if share else "" for share in blend_shares(split)]
     elif split.saw_missing or split.missing != usual:
         notes[split.missing] = " or missing"
-    if split.unseen != usual and not isinstance(split.test, Threshold):
+    if (
+        split.unseen != usual
+        and not isinstance(split.test, Threshold)
+        and _excluded(split, split.unseen) is None
+    ):
         notes[split.unseen] += " or unseen"
     return notes
 
 
+def prediction_text(tree: "Tree", prediction: Value) -> str:
+    """Write a label exactly, or a predicted number to six digits."""
+    return (
+        value_text(prediction)
+        if tree.classes or abs(prediction) > 1e308
+        else amount_text(prediction, digits=6)
+    )
+
+
 def outcome_text(tree: "Tree", node: Node) -> str:
     """Write a node's prediction with its weight, and its errors or spread."""
-    label = value_text(node.prediction) if tree.classes else amount_text(node.prediction, digits=6)
+    label = prediction_text(tree, node.prediction)
     facts = [] if node.weight is None else [amount_text(node.weight)]
     errors = fsum(weight for other, weight in node.counts.items() if other != node.prediction)
     if errors:
@@ -89,28 +136,22 @@ def outcome_text(tree: "Tree", node: Node) -> str:
     return f"{label} ({', '.join(facts)})" if facts else label
 
 
-def tree_text(tree: "Tree", max_depth: int | None = None) -> str:
-    """Write one line for each branch, with the number of the node that it leads to."""
-    nodes, children, _, depths = tree.outline
-    conditions = {0: ""}
+def tree_text(tree: "Tree", max_depth: int | None = None, start: int = 0) -> str:
+    """Write one line for each branch below node `start`, with the number of the node that it leads to."""
+    nodes, children, _, _ = tree.outline
     lines = []
-    for number, node in enumerate(nodes):
-        depth = depths[number]
-        if max_depth is not None and depth > max_depth:
-            continue
+    pending = [(start, 0, "")]
+    while pending:
+        number, depth, condition = pending.pop()
+        node = nodes[number]
         indent = "|   " * (depth - 1) if depth <= MAX_INDENT else f"{'|   ' * MAX_INDENT}(depth {depth}) "
-        line = f"{indent}[{number}]{conditions.pop(number)}"
-        if not isinstance(node, Split):
-            line += f"{':' * bool(number)} {outcome_text(tree, node)}"
-        elif depth == max_depth:
-            line += (
-                " ..." if node.prediction is None else f"{':' * bool(number)} {outcome_text(tree, node)} ..."
-            )
-        else:
+        line = f"{indent}[{number}]{condition}"
+        if isinstance(node, Split) and depth != max_depth:
             name = value_text(node.test.feature)
-            for branch, (child, detour) in enumerate(zip(children[number], detours(node))):
-                conditions[child] = f" {name} {branch_text(node.test, branch)}{detour}"
-            if number == 0:
-                continue
-        lines.append(line)
+            branches = zip(children[number], conditions(node))
+            pending += reversed([(child, depth + 1, f" {name} {text}") for child, text in branches])
+            lines += [line] * bool(depth)
+        else:
+            outcome = "" if node.prediction is None else f"{':' * bool(depth)} {outcome_text(tree, node)}"
+            lines.append(line + outcome + " ..." * isinstance(node, Split))
     return "\n".join(lines)

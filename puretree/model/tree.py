@@ -6,9 +6,10 @@ from typing import Any
 
 from attrs import field, frozen
 
-from puretree.model.errors import DataError, brief
+from puretree.model.errors import DataError, OptionError, brief
 from puretree.model.features import Feature, check_nodes, infer_classes, infer_features
 from puretree.model.nodes import Leaf, Node, Split, preorder
+from puretree.model.options import whole
 from puretree.model.outline import Outline, outline
 from puretree.model.predictor import predictor
 from puretree.model.text import tree_text
@@ -105,6 +106,14 @@ def expect_tree(tree: object) -> Tree:
         hint = "; wrap the node as Tree(node)" if isinstance(tree, Leaf | Split) else ""
         raise DataError(f"expected a Tree, not a {type(tree).__name__}{hint}")
     return tree
+
+
+def expect_node(tree: Tree, node: Any) -> int:
+    """Refuse anything but the number of one of the tree's nodes."""
+    whole(0)("node", node)
+    if node >= expect_tree(tree).n_nodes:
+        raise OptionError(f"there is no node {node}; the tree's nodes are 0 to {tree.n_nodes - 1}")
+    return int(node)
 
 
 def predict_one(tree: Tree, row: Any) -> Value:

@@ -18,7 +18,6 @@ from puretree.model import unchecked
 from puretree.model.features import Feature
 from puretree.model.tests import IsMissing
 
-
 Line = tuple[int, int, Rows, list[Any], int, int, bytes]
 """(column, 1 if missing values go left, the rows in order, the column's values, start, stop, tags).
 

@@ -74,7 +74,7 @@ class ClassSearch(TunedSearch):
             search_lanes(self.lanes, sample, race, self.measure, self.min_rows)
         for column in categories:
             if column < race.settled:
-                self._search_category(sample.rows, column, totals, race)
+                self.search_category(sample.rows, column, totals, race)
         if numbers:
             self._search_numbers(self.lines(sample, numbers, race), len(sample.rows), totals, race)
         return race
@@ -108,7 +108,7 @@ class ClassSearch(TunedSearch):
             }
             yield line, partial(_between, sums), list(accumulate(units, initial=0))
 
-    def _search_category(self, rows: Rows, column: int, totals: dict[int, int], race: Race) -> None:
+    def search_category(self, rows: Rows, column: int, totals: dict[int, int], race: Race) -> None:
         cells, labels, units = self.keys[column], self.labels, self.units
         found: dict[Any, dict[int, int]] = {}
         for row in rows:

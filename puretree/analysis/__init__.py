@@ -1,0 +1,1 @@
+"""Rules, explanations and proofs. A tree cuts the space of rows into boxes, so claims about it can be decided."""

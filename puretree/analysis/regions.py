@@ -1,0 +1,87 @@
+"""Regions: a domain for each feature. They are made from trees' features and from users' plain data."""
+
+from collections.abc import Collection, Mapping
+from math import inf
+from typing import Any
+
+from puretree.analysis.domains import UNSEEN, Choice, Domain, Interval
+from puretree.model.errors import DataError, OptionError, brief, listing
+from puretree.model.features import Feature
+from puretree.model.options import one_of
+from puretree.model.rows import checked_cell, checked_row
+from puretree.model.tree import Tree, expect_tree
+from puretree.model.values import Value
+
+Region = Mapping[str, Domain]
+
+
+def shared_features(*trees: Tree) -> dict[str, Feature]:
+    """Return the features of all these trees by name, with their categories together."""
+    found: dict[str, Feature] = {}
+    for tree in trees:
+        for feature in expect_tree(tree).features:
+            other = found.setdefault(feature.name, feature)
+            if other.holds is None:
+                found[feature.name] = feature
+            elif feature.holds is not None and (other.kind, other.holds) != (feature.kind, feature.holds):
+                raise DataError(
+                    f"the feature {feature.name!r} is not of the same kind and type in both trees"
+                )
+            elif other != feature:
+                values = dict.fromkeys(other.values + feature.values)
+                found[feature.name] = Feature(feature.name, other.kind, values)
+    return found
+
+
+def everything(features: Mapping[str, Feature], complete: bool) -> dict[str, Domain]:
+    """Return the region of all rows, or of those with nothing missing."""
+    one_of(False, True)("complete", complete)
+    region: dict[str, Domain] = {}
+    for name, feature in features.items():
+        if feature.kind == "number":
+            region[name] = Interval(missing=not complete)
+        elif feature.holds == "booleans":
+            region[name] = Choice(frozenset([False, True]), frozenset([False, True]), not complete)
+        else:
+            region[name] = Choice(
+                frozenset([*feature.values, UNSEEN]), frozenset(feature.values), not complete
+            )
+    return region
+
+
+def example_row(region: Region) -> dict[str, Value]:
+    return {name: domain.example() for name, domain in region.items()}
+
+
+def nearest_row(region: Region, row: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: region[name].nearest(value) if name in region else value for name, value in row.items()}
+
+
+def whole_row(tree: Tree, row: Any) -> dict[str, Value]:
+    """Return a checked row by name, with any other keys of a mapping as they were."""
+    cells = checked_row(expect_tree(tree), row)
+    return {key: row[key] for key in list(row.keys())} | cells if hasattr(row, "keys") else cells
+
+
+def named_feature(features: Mapping[str, Feature], name: object, option: str) -> Feature:
+    if not isinstance(name, str) or name not in features:
+        raise OptionError(f"{option} names {brief(name)}, but the features are {listing(features)}")
+    return features[name]
+
+
+def parse_domain(feature: Feature, whole: Domain, given: Any) -> Domain:
+    """Read one entry of `where`: a value, None for missing, a `(low, high)` range, or a collection of categories."""
+    if isinstance(given, str) or not isinstance(given, Collection):
+        given = [given] if isinstance(whole, Choice) or given is None else (given, given)
+    cells = [checked_cell(feature, cell) for cell in given]
+    if isinstance(whole, Choice) and not isinstance(given, Mapping) and cells:
+        values = frozenset(cells) - {None}
+        return Choice(values, whole.known | values, None in cells)
+    if cells == [None]:
+        return whole.only(None)
+    if isinstance(given, tuple | list) and len(cells) == 2:
+        interval = Interval(-inf if cells[0] is None else cells[0], inf if cells[1] is None else cells[1])
+        if interval.has_known:
+            return interval
+    wanted = "a number or a (low, high) range" if feature.kind == "number" else "one or more categories"
+    raise OptionError(f"give {wanted}, or None for missing, for {feature.name!r}, not {brief(given)}")

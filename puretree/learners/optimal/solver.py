@@ -1,0 +1,159 @@
+"""Branch and bound over sets of rows, with solved sets remembered by their bits.
+
+Two facts bound the cuts of a chain that lie between two tried ones. The best cost of some rows never falls when
+rows are added. And it falls by no more than the weight of the rows taken away. Neither holds under a limit on
+leaf size, so a search with one takes its bounds from a search without.
+"""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import NamedTuple
+
+from puretree.learners.optimal.clock import Clock
+from puretree.learners.optimal.space import Chain, Cut, Plan, Space
+from puretree.learners.optimal.stumps import CutLanes, best_stump
+from puretree.learners.problem import Rows
+
+MOST_MEMO_BYTES = 64_000_000
+MEMO_ENTRY_BYTES = 600
+STUMP = "the best leaf or single split"  # Stands in a plan until the plan is adopted.
+
+
+class Answer(NamedTuple):
+    """The least cost and its plan or, if not `exact`, only a lower bound."""
+
+    cost: int
+    plan: Plan = None
+    exact: bool = True
+
+
+class Solver:
+    """Finds the cheapest plan whose leaves have at least `min_rows` rows."""
+
+    def __init__(self, space: Space, min_rows: int, clock: Clock, lanes: CutLanes | None) -> None:
+        self.space, self.min_rows, self.clock, self.lanes = space, min_rows, clock, lanes
+        self.relaxed = self if min_rows == 1 else Solver(space, 1, clock, lanes)
+        self._memo: dict[tuple[int, int], Answer] = {}
+        self._memo_size = MOST_MEMO_BYTES // (MEMO_ENTRY_BYTES + len(space.labels) // 7)
+
+    def solve(
+        self, rows: Rows, depth: int, limit: int, improved: Callable[[Plan], None] | None = None
+    ) -> Answer:
+        """Return the best plan if it costs less than `limit`; else a bound of at least `limit` will do."""
+        self.clock.tick()
+        space, weights = self.space, self.space.weights(rows)
+        total = sum(weights)
+        as_leaf = space.cost(total - weights[0], 1)
+        # With so many leaves, all but so many classes are wrong.
+        by_leaves = enumerate(accumulate(weights[: 2**depth]), 1)
+        floor = min(space.cost(total - right, leaves) for leaves, right in by_leaves)
+        if floor == as_leaf or len(rows) < 2 * self.min_rows:
+            return Answer(as_leaf)
+        digits = bytearray(b"0") * len(space.labels)
+        for row in rows:
+            digits[row] = ord("1")
+        key = int(digits, 2), depth
+        known = self._memo.get(key, Answer(floor, None, False))
+        if known.exact or known.cost >= limit:
+            return known
+        if depth == 1:
+            right, cut = best_stump(space, rows, self.min_rows, self.clock)
+            cost = space.cost(total - right, 2)
+            answer = Answer(cost, (cut, None, None)) if cut and cost < as_leaf else Answer(as_leaf)
+        else:
+            best = Answer(as_leaf) if as_leaf < limit else Answer(limit, None, False)
+            answer = _Node(self, rows, depth, best, improved).search(known.cost)
+        if len(self._memo) >= self._memo_size:
+            self._memo.clear()
+        self._memo[key] = answer
+        return answer
+
+
+class _Node:
+    """The search for one set of rows at a depth of two or more."""
+
+    def __init__(
+        self, solver: Solver, rows: Rows, depth: int, best: Answer, improved: Callable[[Plan], None] | None
+    ) -> None:
+        self.solver, self.space, self.rows, self.depth = solver, solver.space, rows, depth
+        self.best, self.improved = best, improved
+        self.lanes = solver.lanes if depth == 2 else None
+        if self.lanes:
+            self.nothing = {label: 0 for label, _ in self.space.problem.totals(rows)}
+            self.everything = self.lanes.add(self.nothing, rows)
+
+    def search(self, floor: int) -> Answer:
+        columns = len(self.space.problem.columns)
+        for column in range(columns):
+            for chain in self.space.chains(self.rows, column):
+                if self.best.cost <= floor:
+                    return self.best
+                self.solver.clock.tick()
+                self._search_chain(chain)
+            if self.improved and len(self.rows) == len(self.space.labels):
+                self.solver.clock.searched = (column + 1) / columns
+        return self.best
+
+    def _search_chain(self, chain: Chain) -> None:
+        """Try the middle cut of each range, after trimming the cuts that the range's ends rule out."""
+        space, units = self.space, self.space.units
+        moved = list(accumulate([sum([units[row] for row in rows]) * space.per_unit for _, rows in chain]))
+        sums = (
+            list(accumulate([rows for _, rows in chain], self.lanes.add, initial=self.nothing))
+            if self.lanes
+            else []
+        )
+        leaf = space.per_leaf
+        # A range of untried cuts, and for the cuts just outside it: (position, bound on left, bound on right).
+        pending = [(0, len(chain) - 1, (0, leaf, 0), (0, 0, leaf))]
+        while pending:
+            first, last, before, after = pending.pop()
+
+            def bounds(
+                at: int, before: tuple[int, int, int] = before, after: tuple[int, int, int] = after
+            ) -> tuple[int, int]:
+                left = after[1] - (after[0] - moved[at]) if after[1] else 0
+                right = before[2] - (moved[at] - before[0])
+                return max(before[1], left), max(after[2], right)
+
+            while first <= last and sum(bounds(first)) >= self.best.cost:
+                first += 1
+            while first < last and sum(bounds(last)) >= self.best.cost:
+                last -= 1
+            if first <= last:
+                at = (first + last) // 2
+                reach = max(moved[at] - moved[first], moved[last] - moved[at])
+                tried = moved[at], *self._try(chain[at][0], sums[at + 1] if sums else {}, *bounds(at), reach)
+                pending += [(at + 1, last, tried, after), (first, at - 1, before, tried)]
+
+    def _try(self, cut: Cut, sums: dict[int, int], left: int, right: int, reach: int) -> tuple[int, int]:
+        """Take a cut if it is the best so far, and return bounds on its sides' costs without a leaf limit.
+
+        The sides are solved `reach` past what this cut needs, since a higher bound also rules out its neighbours.
+        """
+        solver, depth = self.solver, self.depth - 1
+        solver.clock.tick()
+        if self.lanes:
+            left = self.lanes.cost(list(sums.values()))
+            if left + right < self.best.cost + reach:
+                right = self.lanes.cost([self.everything[label] - lanes for label, lanes in sums.items()])
+            if left + right >= self.best.cost:
+                return left, right
+            if solver.min_rows == 1:
+                self._take(Answer(left + right, (cut, STUMP, STUMP)))
+                return left, right
+        ours, theirs = self.space.sides(self.rows, cut)
+        if not self.lanes:
+            left = max(left, solver.relaxed.solve(ours, depth, self.best.cost + reach - right).cost)
+            right = max(right, solver.relaxed.solve(theirs, depth, self.best.cost + reach - left).cost)
+        if left + right < self.best.cost and min(len(ours), len(theirs)) >= solver.min_rows:
+            one = solver.solve(ours, depth, self.best.cost - right)
+            other = solver.solve(theirs, depth, self.best.cost - one.cost)
+            if one.cost + other.cost < self.best.cost:
+                self._take(Answer(one.cost + other.cost, (cut, one.plan, other.plan)))
+        return left, right
+
+    def _take(self, answer: Answer) -> None:
+        self.best = answer
+        if self.improved:
+            self.improved(answer.plan)

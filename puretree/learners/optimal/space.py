@@ -1,0 +1,122 @@
+"""The trees that the search ranges over, and what they cost."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from attrs import asdict
+
+from puretree.data.table import Dataset
+from puretree.learners.candidates import midpoint
+from puretree.learners.impurity import gini
+from puretree.learners.problem import ClassProblem, Rows
+from puretree.model.nodes import Node, Split, heaviest
+from puretree.model.tests import Subset, Test, Threshold
+from puretree.model.values import Value
+
+
+class Cut(NamedTuple):
+    """`x <= value` or `x == value` goes left, and so do missing numbers if `gaps_left`."""
+
+    column: int
+    value: Value
+    gaps_left: bool = False
+
+
+Plan = tuple[Cut, Any, Any] | None
+"""A cut and the plans of its two sides, or None for a leaf."""
+
+Chain = list[tuple[Cut, Rows]]
+"""Cuts whose left sides are nested, each with the rows that it adds on the left."""
+
+
+class Space:
+    """Costs are integers: errors and penalties are scaled so that the count of leaves only breaks ties."""
+
+    def __init__(self, data: Dataset, leaf_penalty: float) -> None:
+        self.problem = problem = ClassProblem(data, gini)
+        self.labels, self.units = problem.labels, problem.units
+        penalty, denominator = leaf_penalty.as_integer_ratio()
+        tie_break = len(problem.rows) + 1
+        self.per_unit = denominator * tie_break
+        self.per_leaf = penalty * problem.denominator * tie_break + 1
+
+    @cached_property
+    def values(self) -> list[list[Value]]:
+        """Each column's known values, in order."""
+        pairs = zip(self.problem.features, self.problem.columns)
+        return [list(feature.values) or sorted(set(cells) - {None}) for feature, cells in pairs]
+
+    def weights(self, rows: Rows) -> list[int]:
+        """Return the weights of the classes that are present, heaviest first."""
+        return sorted([weight for _, weight in self.problem.totals(rows)], reverse=True)
+
+    def cost(self, errors: int, leaves: int) -> int:
+        return errors * self.per_unit + leaves * self.per_leaf
+
+    def chains(self, rows: Rows, column: int) -> Iterator[Chain]:
+        """Yield all cuts of a column that leave rows on both sides.
+
+        A threshold lies between two values of the whole table, so that what parts some rows parts any subset of
+        them too. The bounds rest on that.
+        """
+        groups = self.problem.groups(rows, column)
+        if len(groups) < 2:
+            return
+        gaps = groups.pop(None, None)
+        if self.problem.codes[column]:
+            values = list(groups)[:1] if len(groups) == 2 and not gaps else groups
+            yield from ([(Cut(column, value), groups[value])] for value in values)
+            return
+        chain = [(Cut(column, value), members) for value, members in groups.items()]
+        if not gaps:
+            yield chain[:-1]
+            return
+        smallest, largest = self.values[column][0], self.values[column][-1]
+        if gaps_right := chain[: -1 if largest in groups else None]:
+            yield gaps_right
+        if smallest in groups:
+            chain[0] = chain[0][0], gaps + chain[0][1]
+        else:
+            chain.insert(0, (Cut(column, smallest), gaps))
+        if len(chain) > 1:
+            yield [(Cut(column, cut.value, True), members) for cut, members in chain[:-1]]
+
+    def sides(self, rows: Rows, cut: Cut) -> tuple[Rows, Rows]:
+        column, value, gaps_left = cut
+        cells, is_category = self.problem.columns[column], bool(self.problem.codes[column])
+        left: Rows = []
+        right: Rows = []
+        for row in rows:
+            cell = cells[row]
+            (
+                left
+                if (gaps_left if cell is None else cell == value if is_category else cell <= value)
+                else right
+            ).append(row)
+        return left, right
+
+    def build(self, plan: Plan, rows: Rows | None = None) -> Node:
+        """Turn a plan into nodes with their statistics."""
+        rows = self.problem.rows if rows is None else rows
+        leaf = self.problem.leaf(self.problem.totals(rows))
+        if plan is None:
+            return leaf
+        cut, *plans = plan
+        sides = self.sides(rows, cut)
+        children = list(map(self.build, plans, sides))
+        feature, cells = self.problem.features[cut.column], self.problem.columns[cut.column]
+        saw_missing = None in map(cells.__getitem__, rows)
+        test: Test
+        if feature.kind == "category":
+            test, unseen, missing = Subset(feature.name, {cut.value}, set(feature.values) - {cut.value}), 1, 1
+        else:
+            low, high = ([cells[row] for row in side if cells[row] is not None] for side in sides)
+            if not (low and high):
+                values = self.values[cut.column]
+                low, high = [cut.value], [values[bisect_right(values, cut.value)]]
+            test, unseen = Threshold(feature.name, midpoint(max(low), min(high))), heaviest(children)
+            missing = int(not cut.gaps_left) if saw_missing else unseen
+        statistics = asdict(leaf, recurse=False)
+        return Split(test, children, unseen=unseen, missing=missing, saw_missing=saw_missing, **statistics)

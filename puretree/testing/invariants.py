@@ -1,0 +1,95 @@
+"""`check_tree`: what must hold of any tree, and of one that was grown from given data."""
+
+import pickle
+from collections import Counter, defaultdict
+from math import fsum, isclose
+from typing import Any
+
+from puretree.data.prediction import predict
+from puretree.data.table import Dataset
+from puretree.formats.model_file import from_json, to_json
+from puretree.model.nodes import Leaf, Node, Split
+from puretree.model.routing import prediction, probabilities, reach
+from puretree.model.tree import Tree
+
+
+def check_tree(tree: Tree, data: Dataset | None = None) -> None:
+    """Raise an `AssertionError`, which names the node, unless the tree is sound.
+
+    Counts add up to each node's weight and to its parent's; a node predicts one of its heaviest classes; and the
+    tree survives JSON and pickling. Given the training `data`, with any class weights among its weights, each
+    leaf's statistics must also be those of the rows that reach it.
+
+    >>> from puretree import example, fit
+    >>> check_tree(fit(example("penguins")), example("penguins"))
+    """
+    for number, node in enumerate(tree.outline.nodes):
+        _check_node(number, node)
+    _require(from_json(to_json(tree)) == tree, 0, "the tree changes in a JSON round trip")
+    _require(pickle.loads(pickle.dumps(tree)) == tree, 0, "the tree changes when it is pickled")
+    if data is not None:
+        _check_rows(tree, data)
+
+
+def _require(holds: bool, number: int, problem: str) -> None:
+    if not holds:
+        raise AssertionError(f"node {number}: {problem}")
+
+
+def _near(one: float, other: float, scale: float) -> bool:
+    return isclose(one, other, abs_tol=1e-5 * scale)  # C4.5 drops shares of a row below 1e-6.
+
+
+def _check_node(number: int, node: Node) -> None:
+    weight = node.weight
+    if node.counts:
+        total = fsum(node.counts.values())
+        _require(
+            weight is None or _near(total, weight, total),
+            number,
+            f"its counts add up to {total}, not {weight}",
+        )
+        lead = max(node.counts.values()) - node.counts[node.prediction]
+        _require(node.prediction is None or lead <= 2e-6, number, "it does not predict its heaviest class")
+    if isinstance(node, Split) and weight is not None and all(c.weight is not None for c in node.children):
+        below = fsum(child.weight or 0 for child in node.children)
+        _require(_near(below, weight, weight), number, f"its children weigh {below}, not {weight}")
+        sums: Counter[Any] = Counter()
+        for child in node.children:
+            sums.update(dict(child.counts))
+        for label in {*sums, *node.counts} if node.counts else ():
+            _require(
+                _near(sums[label], node.counts[label], weight),
+                number,
+                f"its children's {label!r} do not add up",
+            )
+
+
+def _check_rows(tree: Tree, data: Dataset) -> None:
+    arrivals = defaultdict(list)
+    names = [feature.name for feature in data.features]
+    for row, guess, target, weight in zip(data.rows, predict(tree, data), data.targets, data.weights):
+        reached = reach(tree, dict(zip(names, row)))
+        _require(
+            guess == prediction(tree, reached), reached.leaves[0][0], f"predict does not route {row} here"
+        )
+        total = fsum(probabilities(tree, reached.leaves).values())
+        _require(isclose(total, 1), reached.leaves[0][0], f"the probabilities of {row} add up to {total}")
+        for number, share in reached.leaves:
+            arrivals[number].append((target, weight * share))
+    for number, leaf in enumerate(tree.outline.nodes):
+        if not isinstance(leaf, Leaf) or leaf.weight is None:
+            continue
+        rows = arrivals[number]
+        total = fsum(weight for _, weight in rows)
+        scale = max(total, leaf.weight, 1)
+        _require(
+            _near(total, leaf.weight, scale), number, f"rows of weight {total} reach it, not {leaf.weight}"
+        )
+        for label in {*leaf.counts, *(target for target, _ in rows)} if tree.classes else ():
+            found = fsum(weight for target, weight in rows if target == label)
+            _require(_near(found, leaf.counts[label], scale), number, f"{found} of {label!r} reach it")
+        if total and not tree.classes:
+            mean = fsum(target * weight for target, weight in rows) / total
+            size = max(abs(target) for target, _ in rows)
+            _require(isclose(mean, leaf.prediction, abs_tol=1e-9 * size), number, f"its rows' mean is {mean}")
