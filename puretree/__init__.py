@@ -11,6 +11,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+__version__ = "0.1.0"
+
 # Each name is imported on first use, so that a program that only predicts does not load the learners or views.
 _HOMES = {
     "model.errors": "DataError DataWarning OptionError PuretreeError",
@@ -28,7 +30,11 @@ _HOMES = {
     "data.prediction": "predict predict_proba",
     "data.summary": "describe",
     "data.table": "Dataset",
-    "formats.code": "ExportError to_c to_javascript to_python to_sql",
+    "formats.code.c": "to_c",
+    "formats.code.javascript": "to_javascript",
+    "formats.code.lowering": "ExportError",
+    "formats.code.python": "to_python",
+    "formats.code.sql": "to_sql",
     "formats.model_file": "from_json load save to_json",
     "formats.scikit": "from_sklearn",
     "analysis.claims": "always equivalent independent monotonic robust",
@@ -52,11 +58,11 @@ _HOMES = {
     "views.dot": "to_dot",
     "views.drawing": "draw",
     "views.page": "report",
-    "views": "plots",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from puretree import plots as plots
     from puretree.analysis.claims import always as always
     from puretree.analysis.claims import equivalent as equivalent
     from puretree.analysis.claims import independent as independent
@@ -77,11 +83,11 @@ if TYPE_CHECKING:
     from puretree.data.prediction import predict_proba as predict_proba
     from puretree.data.summary import describe as describe
     from puretree.data.table import Dataset as Dataset
-    from puretree.formats.code import ExportError as ExportError
-    from puretree.formats.code import to_c as to_c
-    from puretree.formats.code import to_javascript as to_javascript
-    from puretree.formats.code import to_python as to_python
-    from puretree.formats.code import to_sql as to_sql
+    from puretree.formats.code.c import to_c as to_c
+    from puretree.formats.code.javascript import to_javascript as to_javascript
+    from puretree.formats.code.lowering import ExportError as ExportError
+    from puretree.formats.code.python import to_python as to_python
+    from puretree.formats.code.sql import to_sql as to_sql
     from puretree.formats.model_file import from_json as from_json
     from puretree.formats.model_file import load as load
     from puretree.formats.model_file import save as save
@@ -126,14 +132,15 @@ if TYPE_CHECKING:
     from puretree.scoring.metrics import score as score
     from puretree.scoring.roc import roc_curve as roc_curve
     from puretree.scoring.validation import cross_validate as cross_validate
-    from puretree.views import plots as plots
     from puretree.views.dot import to_dot as to_dot
     from puretree.views.drawing import draw as draw
     from puretree.views.page import report as report
 else:
-    __all__ = sorted(_HOME_OF)
+    __all__ = [*sorted(_HOME_OF), "plots"]
 
     def __getattr__(name: str) -> object:
+        if name == "plots":
+            return import_module("puretree.plots")
         if name not in _HOME_OF:
             raise AttributeError(f"module 'puretree' has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"puretree.{_HOME_OF[name]}"), name)

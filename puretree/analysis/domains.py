@@ -65,6 +65,13 @@ class Interval(NamedTuple):
             return self.high
         return self.low if self.closed else floor(self.low) + 1
 
+    def record(self) -> dict[str, Any]:
+        """Return the domain as plain data, without the ends that are open."""
+        ends = {"at_least" if self.closed else "above": self.low, "at_most": self.high}
+        return ({k: v for k, v in ends.items() if abs(v) != inf} if self.has_known else {"in": []}) | {
+            "missing": self.missing
+        }
+
     def text(self, name: str) -> str:
         if self.low == self.high:
             return f"{name} = {value_text(self.low)}"
@@ -129,6 +136,11 @@ class Choice(NamedTuple):
         is_text = all(isinstance(value, str) for value in self.known)
         fresh: Iterator[Value] = ("unseen" + "_" * n for n in count()) if is_text else count()
         return next(value for value in fresh if value not in self.known)
+
+    def record(self) -> dict[str, Any]:
+        """Return the domain as plain data."""
+        key, listed = ("not_in", self.known - self.values) if UNSEEN in self.values else ("in", self.values)
+        return {key: sorted(listed), "missing": self.missing}
 
     def text(self, name: str) -> str:
         negated = UNSEEN in self.values

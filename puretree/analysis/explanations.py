@@ -16,7 +16,7 @@ from puretree.model.errors import OptionError
 from puretree.model.nodes import Split
 from puretree.model.options import one_of
 from puretree.model.printable import Block, Grid, Printable
-from puretree.model.routing import prediction, reach
+from puretree.model.routing import passed_nodes, prediction, reach
 from puretree.model.tests import IsMissing
 from puretree.model.text import branch_text, outcome_text, prediction_text, row_text
 from puretree.model.tree import Tree, predict_one
@@ -92,11 +92,7 @@ def explain(tree: Tree, row: Any, *, complete: bool = False) -> Explanation:
     one_of(False, True)("complete", complete)
     cells = whole_row(tree, row)
     reached = reach(tree, cells)
-    nodes, _, parents, _ = tree.outline
-    passed = set()
-    for number, _ in reached.leaves:
-        while number and (number := parents[number]) not in passed:
-            passed.add(number)
+    nodes, passed = tree.outline.nodes, passed_nodes(tree, reached)
     steps = tuple(
         _step(number, node, cells) for number in sorted(passed) if isinstance(node := nodes[number], Split)
     )

@@ -5,8 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
+from attrs import evolve
+
 from puretree.data.column_kinds import reason_to_skip
+from puretree.data.csv_like import sheet_batches
 from puretree.data.csv_options import CsvOptions
+from puretree.data.csv_records import Sheet
 from puretree.data.frames import RawColumn
 from puretree.data.reading import column_chooser, finish
 from puretree.data.sources import Source, reading
@@ -14,6 +18,7 @@ from puretree.data.table import Dataset
 from puretree.data.text_column import TextColumn, parse_numbers
 from puretree.model.errors import DataError, brief, listing
 from puretree.model.limits import MAX_COLUMNS
+from puretree.model.tree import Tree
 from puretree.model.values import Task, Value
 
 # A quoted text, a brace or bare word, a comment, or a quote that nothing closes. Commas only separate.
@@ -68,12 +73,16 @@ def read_arff(
         return finish(features, attributes[goal].name, outcomes, lines, skipped, task, weights)
 
 
-def arff_records(source: Source, encoding: str = "utf-8") -> list[dict[str, Value]]:
-    """Return every row as a mapping, with nothing left out, to predict for."""
+def arff_like(source: Source, tree: Tree, encoding: str = "utf-8") -> Dataset:
+    """Read every row with a tree's columns and kinds, as `read_csv(like=tree)` does."""
     with reading(source, encoding) as text:
-        attributes, lines, cells, _ = _parse(text)
-        columns = [_column(attribute, column, lines).cells for attribute, column in zip(attributes, cells)]
-    return [{attribute.name: cell for attribute, cell in zip(attributes, row)} for row in zip(*columns)]
+        attributes, lines, cells, weights = _parse(text)
+        for attribute, column in zip(attributes, cells):
+            _column(attribute, column, lines)
+        records = zip(lines, ([cell or "" for cell in row] for row in zip(*cells)))
+        sheet = Sheet([attribute.name for attribute in attributes], 1, ",", records)
+        [data] = sheet_batches(sheet, tree, CsvOptions(missing=(), fold_case=False), whole=True)
+    return evolve(data, weights=tuple(weights))
 
 
 def _parse(

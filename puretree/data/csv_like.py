@@ -21,31 +21,33 @@ def csv_batches(
     source: Source, tree: Tree, options: CsvOptions, *, whole: bool = False, targets: bool = True
 ) -> Iterator[Dataset]:
     """Yield every row of the file, in at least one `Dataset`, and in just one if `whole`."""
-    outcome = Feature(expect_tree(tree).target, "category" if tree.classes else "number", tree.classes)
     with reading(source, options.encoding) as lines:
-        sheet = read_sheet(lines, options)
-        *positions, target_position = _positions(sheet, tree, options)
-        size = None if whole else 1 + BATCH_CELLS // max(len(sheet.names), len(positions))
-        batch = list(islice(sheet.records, size))
-        wanted = [*zip(tree.features, positions), (outcome, target_position if targets else None)]
-        check_decimal_points(
-            sheet, [_column(f, at, batch, options) for f, at in wanted if f.kind == "number"]
+        yield from sheet_batches(read_sheet(lines, options), tree, options, whole=whole, targets=targets)
+
+
+def sheet_batches(
+    sheet: Sheet, tree: Tree, options: CsvOptions, *, whole: bool, targets: bool = True
+) -> Iterator[Dataset]:
+    """Do the work of `csv_batches` on records of any origin."""
+    outcome = expect_tree(tree).outcome
+    *positions, target_position = _positions(sheet, tree, options)
+    size = None if whole else 1 + BATCH_CELLS // max(len(sheet.names), len(positions))
+    batch = list(islice(sheet.records, size))
+    wanted = [*zip(tree.features, positions), (outcome, target_position if targets else None)]
+    check_decimal_points(sheet, [_column(f, at, batch, options) for f, at in wanted if f.kind == "number"])
+    while True:
+        *columns, labels = (_read(_column(feature, at, batch, options), feature) for feature, at in wanted)
+        yield Dataset(
+            features=tuple(map(_widened, tree.features, columns)),
+            columns=tuple(columns),
+            target=tree.target,
+            targets=labels,
+            weights=(1,) * len(batch),
+            task=tree.task,
+            classes=_widened(outcome, labels).values,
         )
-        while True:
-            *columns, labels = (
-                _read(_column(feature, at, batch, options), feature) for feature, at in wanted
-            )
-            yield Dataset(
-                features=tuple(map(_widened, tree.features, columns)),
-                columns=tuple(columns),
-                target=tree.target,
-                targets=labels,
-                weights=(1,) * len(batch),
-                task=tree.task,
-                classes=_widened(outcome, labels).values,
-            )
-            if not (batch := list(islice(sheet.records, size))):
-                return
+        if not (batch := list(islice(sheet.records, size))):
+            return
 
 
 def _positions(sheet: Sheet, tree: Tree, options: CsvOptions) -> list[int | None]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from attrs import fields, has
+
 from puretree.data.table import Dataset
 from puretree.model.errors import OptionError, brief
 from puretree.model.tree import Tree
@@ -22,6 +24,21 @@ def expect_learner(learner: Learner) -> Learner:
     if isinstance(learner, type) or not hasattr(learner, "grow"):
         raise OptionError(f"expected a learner, such as Cart(), not {brief(learner)}")
     return learner
+
+
+def learner_text(learner: Learner) -> str:
+    """Write a learner as the call that makes it, with only the options that are not the defaults.
+
+    >>> from puretree import Cart, Pruned
+    >>> learner_text(Pruned(Cart(max_depth=3), one_se=True))
+    'Pruned(Cart(max_depth=3), one_se=True)'
+    """
+    parts = []
+    for option in fields(type(learner)) if has(type(learner)) else ():  # type: ignore[arg-type]
+        if (value := getattr(learner, option.name)) != option.default:
+            text = learner_text(value) if hasattr(value, "grow") else getattr(value, "__name__", repr(value))
+            parts.append(f"{option.name}={text}" if option.kw_only else text)
+    return f"{type(learner).__name__}({', '.join(parts)})"
 
 
 def silent(_share: float) -> None:

@@ -37,7 +37,7 @@ def _lines(source: Source, encoding: str) -> Generator[str, None, None]:
     try:
         with ExitStack() as stack:
             is_path = isinstance(source, str | os.PathLike)
-            file = stack.enter_context(_open(os.fspath(source), encoding)) if is_path else source  # type: ignore[arg-type]
+            file = stack.enter_context(open_text(os.fspath(source), encoding)) if is_path else source  # type: ignore[arg-type]
             if not hasattr(file, "readline"):
                 raise OptionError(f"the source must be a path or an open text file, not {brief(source)}")
             while line := file.readline(MAX_LINE_CHARACTERS + 1):
@@ -61,10 +61,11 @@ def _lines(source: Source, encoding: str) -> Generator[str, None, None]:
         raise FileError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _open(path: str, encoding: str) -> TextIO:
+def open_text(path: str | int, encoding: str) -> TextIO:
+    """Open a path or a file descriptor."""
     try:
-        if not path.lower().endswith(".gz"):
-            return open(path, encoding=encoding)
+        if isinstance(path, int) or not path.lower().endswith(".gz"):
+            return open(path, encoding=encoding, closefd=not isinstance(path, int))
         _check_expansion(path)
         return gzip.open(path, "rt", encoding=encoding)
     except (LookupError, TypeError):

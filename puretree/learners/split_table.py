@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from attrs import frozen
 
-from puretree.data.learner import Learner, expect_learner, silent
+from puretree.data.learner import Learner, Progress, expect_learner, silent
 from puretree.data.table import Dataset
 from puretree.learners.candidates import Candidate
 from puretree.learners.fitting import DEFAULT
@@ -103,7 +103,9 @@ def _figure(value: float | None) -> str:
     return "" if value is None else f"{value:.4f}" if value == 0 or 0.001 <= value < 1e6 else f"{value:.3e}"
 
 
-def split_table(data: Dataset, learner: Learner = DEFAULT, *, node: int = 0) -> SplitTable:
+def split_table(
+    data: Dataset, learner: Learner = DEFAULT, *, node: int = 0, progress: Progress | None = None
+) -> SplitTable:
     """Show how a greedy learner chose the test at a node of its tree, or why it stopped there.
 
     >>> from puretree import Id3, example
@@ -112,7 +114,7 @@ def split_table(data: Dataset, learner: Learner = DEFAULT, *, node: int = 0) -> 
     ('outlook', 0.2467)
     """
     _greedy(learner)
-    return split_table_of(learner.grow(data, silent), data, learner, node)
+    return split_table_of(learner.grow(data, progress or silent), data, learner, node)
 
 
 def _greedy(learner: Learner) -> Callable[[Dataset], Strategy]:

@@ -48,6 +48,16 @@ def reach(tree: "Tree", cells: Mapping[str, Value]) -> Reach:
     return Reach(leaves, blended)
 
 
+def passed_nodes(tree: "Tree", reached: Reach) -> set[int]:
+    """Return the numbers of the reached leaves and of all nodes above them."""
+    passed = {-1}
+    for number, _ in reached.leaves:
+        while number not in passed:
+            passed.add(number)
+            number = tree.outline.parents[number]
+    return passed - {-1}
+
+
 def distribution(tree: "Tree", number: int) -> dict[Value, float]:
     """Return the probabilities at a leaf, without the classes that have none.
 

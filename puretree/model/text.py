@@ -35,13 +35,17 @@ def amount_text(amount: float, digits: int = 4) -> str:
     return f"{amount:.0f}" if 10 ** (digits - 1) <= abs(amount) < 1e15 else f"{amount:.{digits}g}"
 
 
-def set_text(values: Iterable[Value]) -> str:
-    """Write a set of categories, sorted.
+def set_text(values: Iterable[Value], limit: int | None = None) -> str:
+    """Write a set of categories, sorted, or only the first `limit` of them.
 
     >>> set_text({"b", "a, c"})
     "{'a, c', b}"
     """
-    return "{" + ", ".join(repr(v) if "," in str(v) else value_text(v) for v in sorted(values)) + "}"
+    listed = sorted(values)
+    shown = [repr(value) if "," in str(value) else value_text(value) for value in listed[:limit]]
+    return (
+        "{" + ", ".join(shown) + f", and {len(listed) - len(shown)} more" * (len(shown) < len(listed)) + "}"
+    )
 
 
 def row_text(cells: Mapping[str, Value]) -> str:
@@ -56,7 +60,7 @@ def row_text(cells: Mapping[str, Value]) -> str:
     )
 
 
-def branch_text(test: Test, branch: int) -> str:
+def branch_text(test: Test, branch: int, limit: int | None = None) -> str:
     """Write what a branch asks of the feature, without the feature's name.
 
     >>> branch_text(Threshold("age", 30), 1)
@@ -67,14 +71,14 @@ def branch_text(test: Test, branch: int) -> str:
     if isinstance(test, IsMissing):
         return "is not missing" if branch else "is missing"
     values = [test.values[branch]] if isinstance(test, Category) else [*(test.left, test.right)[branch]]
-    return f"= {value_text(values[0])}" if len(values) == 1 else f"in {set_text(values)}"
+    return f"= {value_text(values[0])}" if len(values) == 1 else f"in {set_text(values, limit)}"
 
 
-def conditions(split: Split) -> list[str]:
+def conditions(split: Split, limit: int | None = None) -> list[str]:
     """For each branch, write all that takes it, without the feature's name."""
     return [
         (
-            branch_text(split.test, at)
+            branch_text(split.test, at, limit)
             if (value := _excluded(split, at)) is None
             else f"!= {value_text(value)}"
         )

@@ -62,6 +62,11 @@ class Tree:
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
 
+    @property
+    def outcome(self) -> Feature:
+        """The target as a feature."""
+        return Feature(self.target, "category" if self.classes else "number", self.classes)
+
     @cached_property
     def outline(self) -> Outline:
         """The nodes by number."""
@@ -91,6 +96,9 @@ class Tree:
 
     def __str__(self) -> str:
         return tree_text(self)
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.root, self.features, self.target, self.classes, self.by_name)

@@ -1,0 +1,72 @@
+"""The `puretree` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import os
+import sys
+import warnings
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+from io import TextIOWrapper
+
+from puretree.cli.output import note
+from puretree.model.errors import DataWarning, PuretreeError
+
+COMMANDS = {
+    "fit": "grow a tree from a table, and print it with its scores",
+    "predict": "write a prediction for each row, as CSV",
+    "show": "print a saved tree or its rules, or draw it",
+    "evaluate": "score a saved tree on a table",
+    "describe": "summarise a table's columns",
+    "splits": "show the arithmetic behind one node's split",
+    "explain": "say why a row gets its prediction, and what would change it",
+    "report": "write one HTML page on a table, its tree and its scores",
+    "export": "write a saved tree as Python, JavaScript, C or SQL",
+    "verify": "prove a claim about a saved tree, or print a counterexample",
+}
+ERROR, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. The status is 0, or 1 for a refuted claim, or 2 for an error."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.showwarning = lambda message, *_: note(f"note: {message}")  # type: ignore[assignment]
+            status = _run(sys.argv[1:] if arguments is None else list(arguments))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # Or the flush at exit would fail again.
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (PuretreeError, OSError, MemoryError) as error:
+        note(f"puretree: error: {'there is not enough memory' if isinstance(error, MemoryError) else error}")
+        return ERROR
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    parser = ArgumentParser(
+        prog="puretree", description="Decision trees in pure Python. Try: puretree fit iris"
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False
+        )
+        if arguments[:1] == [name]:  # Only the chosen command's code is loaded.
+            module = import_module(f"puretree.cli.{name}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+            return int(module.run(command.parse_intermixed_args(arguments[1:])) or 0)
+    if not parser.parse_args(arguments).version:
+        parser.print_help(sys.stderr)
+        return ERROR
+    print("puretree", import_module("puretree").__version__)
+    return 0

@@ -1,0 +1,86 @@
+"""Names, cells and labels as they are typed on the command line."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from puretree.cli.inputs import add_file_arguments, read_batches
+from puretree.data.csv_options import CsvOptions
+from puretree.data.csv_records import clean
+from puretree.data.text_column import TextColumn
+from puretree.model.errors import OptionError, listing
+from puretree.model.features import Feature
+from puretree.model.tree import Tree
+from puretree.model.values import Value
+
+
+def pairs(tree: Tree, texts: Iterable[str]) -> list[tuple[Feature, str]]:
+    """Split each NAME=VALUE, where the name may itself hold an equals sign."""
+    found = []
+    for text in texts:
+        owners = [feature for feature in tree.features if text.startswith(f"{feature.name}=")]
+        if not owners:
+            raise OptionError(
+                f"{text!r} is not NAME=VALUE with one of the features {listing(f.name for f in tree.features)}"
+            )
+        feature = max(owners, key=lambda owner: len(owner.name))
+        found.append((feature, text[len(feature.name) + 1 :]))
+    return found
+
+
+def cell(feature: Feature, text: str) -> Value:
+    """Read one value as a file's cell would be read; an empty one, or ?, is missing."""
+    if text in feature.values:
+        return text
+    column = TextColumn(feature.name, [text], [1], CsvOptions())
+    if feature.holds == "booleans" and text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if feature.holds in ("numbers", "booleans"):
+        if column.strays:
+            raise OptionError(f"{feature.name!r} holds {feature.holds}, not {text!r}")
+        return column.as_numbers()[0]
+    return clean(text) if column.texts else None
+
+
+def cells(feature: Feature, text: str) -> Any:
+    """Read a value, a range LOW..HIGH with either end left open, or categories separated by commas."""
+    if feature.kind == "number":
+        return tuple(cell(feature, end) for end in text.split("..")) if ".." in text else cell(feature, text)
+    return [cell(feature, part) for part in ([text] if text in feature.values else text.split(","))]
+
+
+def add_row_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--row", type=int, metavar="N", help="the row of DATA, counted from 0 (default: 0)")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a cell of the row, over that of DATA; repeatable",
+    )
+    add_file_arguments(parser, optional=True)
+
+
+def chosen_row(arguments: Namespace, tree: Tree) -> dict[str, Value]:
+    """Return the row that DATA, `--row` and `--set` give."""
+    row: dict[str, Value] = {}
+    if arguments.data is None and (arguments.row is not None or not arguments.set):
+        raise OptionError("give the row: as DATA and --row N, or cell by cell with --set NAME=VALUE")
+    if arguments.data is not None:
+        wanted, seen = arguments.row or 0, 0
+        for batch in read_batches(arguments, tree):
+            if seen <= wanted < seen + len(batch):
+                row = {
+                    feature.name: column[wanted - seen]
+                    for feature, column in zip(batch.features, batch.columns)
+                }
+                break
+            seen += len(batch)
+        else:
+            raise OptionError(f"there is no row {wanted}; the data has {seen} rows, counted from 0")
+    row |= {feature.name: cell(feature, text) for feature, text in pairs(tree, arguments.set)}
+    if absent := [name for name in tree.tested if name not in row]:
+        raise OptionError(
+            f"the tree also tests {listing(absent)}; add --set NAME=VALUE, or NAME=? for a missing value"
+        )
+    return row

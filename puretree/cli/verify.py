@@ -1,0 +1,120 @@
+"""Prove claims about a saved tree, for all rows. A refuted claim prints its counterexample and exits with 1.
+
+examples:
+  puretree verify model.json --independent sex
+  puretree verify model.json --monotonic income --label approved
+  puretree verify model.json --always declined --where age=..17 --where region=north,south
+  puretree verify model.json --equivalent old.json --complete
+  puretree verify model.json iris --row 3 --robust 0.2
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import asdict
+
+from puretree.analysis.claims import always, equivalent, independent, monotonic, robust
+from puretree.analysis.verdict import Verdict
+from puretree.cli.output import json_text
+from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, pairs
+from puretree.formats.model_file import load
+from puretree.model.errors import OptionError
+from puretree.model.features import Feature
+from puretree.model.tree import Tree
+
+REFUTED = 1
+_NEEDS = {
+    "decreasing": "monotonic",
+    "label": "monotonic",
+    "where": "always",
+    "set": "robust",
+    "data": "robust",
+    "row": "robust",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL.json")
+    add = parser.add_argument_group("the claims, all of which must hold").add_argument
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    add("--equivalent", metavar="OTHER.json", help="it predicts as another tree does", **repeated)
+    add("--independent", metavar="NAME", help="no prediction depends on this feature", **repeated)
+    add("--monotonic", metavar="NAME", help="the prediction never falls as this feature grows", **repeated)
+    add("--decreasing", action="store_true", default=None, help="with --monotonic: it never rises")
+    add("--label", help="with --monotonic: the class whose probability is meant")
+    add(
+        "--always",
+        metavar="LABEL",
+        help="it gives this label, one of A,B, or a number in LOW..HIGH",
+        **repeated,
+    )
+    add(
+        "--where",
+        metavar="NAME=VALUES",
+        help="with --always: a value, ? for missing, A,B, or LOW..HIGH",
+        **repeated,
+    )
+    add(
+        "--robust",
+        metavar="[NAME=]RADIUS",
+        help="a row keeps its prediction when its numbers move this far",
+        **repeated,
+    )
+    parser.add_argument(
+        "--complete", action="store_true", help="limit the claims to rows with nothing missing"
+    )
+    parser.add_argument(
+        "--json", action="store_true", help="print JSON: an object, or for several claims a list"
+    )
+    add_row_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    for option, claim in _NEEDS.items():
+        if getattr(arguments, option) not in (None, []) and not getattr(arguments, claim):
+            raise OptionError(f"{'DATA' if option == 'data' else '--' + option} is only for --{claim}")
+    verdicts = list(_verdicts(load(arguments.model), arguments))
+    if not verdicts:
+        raise OptionError("name a claim: --equivalent, --independent, --monotonic, --always or --robust")
+    records = [{"holds": verdict.holds, **asdict(verdict)} for verdict in verdicts]
+    print(
+        json_text(records if len(records) > 1 else records[0])
+        if arguments.json
+        else "\n".join(map(str, verdicts))
+    )
+    return 0 if all(verdicts) else REFUTED
+
+
+def _verdicts(tree: Tree, arguments: Namespace) -> Iterator[Verdict]:
+    complete = arguments.complete
+    yield from (equivalent(tree, load(path), complete=complete) for path in arguments.equivalent)
+    yield from (independent(tree, name, complete=complete) for name in arguments.independent)
+    label = None if arguments.label is None else cell(tree.outcome, arguments.label)
+    yield from (
+        monotonic(tree, name, not arguments.decreasing, label, complete=complete)
+        for name in arguments.monotonic
+    )
+    where = _by_feature(tree, arguments.where)
+    for text in arguments.always:
+        wanted = cells(tree.outcome, text)
+        yield always(
+            tree,
+            wanted[0] if isinstance(wanted, list) and len(wanted) == 1 else wanted,
+            where,
+            complete=complete,
+        )
+    if arguments.robust:
+        radius = _by_feature(tree, [text for text in arguments.robust if "=" in text])
+        for text in (text for text in arguments.robust if "=" not in text):
+            radius = {
+                f.name: cell(Feature("--robust", "number"), text) for f in tree.features if f.kind == "number"
+            } | radius
+        yield robust(tree, chosen_row(arguments, tree), radius, complete=complete)
+
+
+def _by_feature(tree: Tree, texts: list[str]) -> dict[str, Any]:
+    found = {feature.name: cells(feature, text) for feature, text in pairs(tree, texts)}
+    if len(found) < len(texts):
+        raise OptionError("name each feature once; write a range as LOW..HIGH, and several categories as A,B")
+    return found

@@ -1,0 +1,179 @@
+"""`to_c`: a C99 header that allocates nothing and does not recurse."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from string import Template
+
+from puretree.formats.code.c_templates import CLASSES, HEADER, PREDICT_CLASS, PREDICT_NUMBER, RESERVED, WALK
+from puretree.formats.code.lowering import (
+    Condition,
+    Decision,
+    Outcome,
+    Program,
+    double,
+    guarded,
+    if_statements,
+    lower,
+    utf8,
+)
+from puretree.model.errors import OptionError, brief
+from puretree.model.routing import BLEND_TIE
+from puretree.model.tree import Tree
+from puretree.model.values import Value
+
+
+def to_c(tree: Tree, name: str = "tree") -> str:
+    """Return a header with the struct `tree_row`, `tree_predict` and, for classes, `tree_predict_proba`.
+
+    `name` replaces "tree", so that one program can hold several.
+
+    >>> from puretree import Cart, example, fit
+    >>> "if (row->petal_length <= 2.45) {" in to_c(fit(example("iris"), Cart(max_depth=1)))
+    True
+    """
+    if not isinstance(name, str) or not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name):
+        raise OptionError(f"name must be a C identifier, not {brief(name)}")
+    writer = _Writer(lower(tree), name)
+    body = writer.nested() if writer.program.nested else writer.flat()
+    if tree.classes:
+        labels = ", ".join(map(writer.label, tree.classes))
+        body = CLASSES.substitute(writer.words, count=len(tree.classes), labels=labels) + body
+    fields = [
+        f"    {'const char *' if feature.name in writer.texts else 'double '}{writer.fields[feature.name]};"
+        + f" /* {_string(feature.name)} */" * (writer.fields[feature.name] != feature.name)
+        for feature in tree.features
+    ]
+    return HEADER.substitute(writer.words, fields="\n".join(fields) or "    char unused;", body=body)
+
+
+def _string(text: str) -> str:
+    """Write a literal that is safe in a comment and free of trigraphs too."""
+    plain = (
+        chr(byte) if 32 <= byte < 127 and byte not in b'"\\?*' else f"\\{byte:03o}"
+        for byte in utf8(text, "C")
+    )
+    return f'"{"".join(plain)}"'
+
+
+def _number(value: Value) -> str:
+    return repr(double(value, "a C double"))
+
+
+def _identifiers(names: Sequence[str]) -> dict[str, str]:
+    """Name a struct field for each column: in lower case, which few macros are, and each distinct."""
+    taken = {name for name in names if re.fullmatch("[a-z][a-z0-9_]*", name) and name not in RESERVED}
+    fields = {name: name for name in taken}
+    for position, name in enumerate(names):
+        if name not in fields:
+            field = re.sub("[^a-z0-9]+", "_", name.lower()).strip("_")
+            field = field if field[:1].isalpha() else f"x{field}"
+            while field in taken or field in RESERVED:
+                field += f"_{position}"
+            taken.add(fields.setdefault(name, field))
+    return fields
+
+
+class _Writer:
+    def __init__(self, program: Program, name: str) -> None:
+        self.program, tree = program, program.tree
+        self.fields = _identifiers([feature.name for feature in tree.features])
+        self.texts = {feature.name for feature in tree.features if feature.holds == "text"}
+        whole = bool(tree.classes) and all(isinstance(c, int) and abs(c) < 2**63 for c in tree.classes)
+        label = (
+            "long long"
+            if whole
+            else "const char *"
+            if tree.classes and isinstance(tree.classes[0], str)
+            else "double"
+        )
+        self.words = {"name": name, "NAME": name.upper(), "label": label, "tie": repr(BLEND_TIE)}
+
+    def label(self, value: Value) -> str:
+        if self.words["label"] == "long long":
+            return str(int(value))
+        return _string(value) if isinstance(value, str) else _number(value)
+
+    def nested(self) -> str:
+        def function(signature: str, result: Callable[[Outcome], str]) -> str:
+            lines = [*if_statements(self.program, self._opening, "}", result, "    ")]
+            start = Template(f"\nstatic inline {signature} {{").substitute(self.words)
+            return "\n".join([start, *["    (void)row;"] * (len(lines) == 1), *lines, "}\n"])
+
+        def fill(leaf: Outcome) -> str:
+            return (
+                " ".join(f"out[{at}] = {share!r};" for at, share in enumerate(self.program.dense(leaf)))
+                + " return;"
+            )
+
+        code = function(
+            "$label ${name}_predict(const ${name}_row *row)",
+            lambda leaf: f"return {self.label(leaf.prediction)};",
+        )
+        if self.program.tree.classes:
+            code += function(
+                "void ${name}_predict_proba(const ${name}_row *row, double out[${NAME}_N_CLASSES])", fill
+            )
+        return code
+
+    def _opening(self, condition: Condition) -> str:
+        name, operator, operands, missing = condition
+        cell = f"row->{self.fields[name]}"
+        if name in self.texts:
+            tests, gap, known = [f"strcmp({cell}, {_string(v)}) == 0" for v in operands], f"!{cell}", cell
+        else:
+            sign = operator if operator in ("<=", ">") else "=="
+            tests, gap, known = (
+                [f"{cell} {sign} {_number(v)}" for v in operands],
+                f"{cell} != {cell}",
+                f"{cell} == {cell}",
+            )
+        test = " || ".join(tests)
+        test = f"{'!' * (operator == 'not in')}({test})" if len(tests) > 1 or operator == "not in" else test
+        if name in self.texts or missing or operator not in ("<=", ">", "in"):  # NaN fails those by itself.
+            test = guarded(condition, test, gap, known, "||", "&&")
+        return f"if ({test}) {{"
+
+    def flat(self) -> str:
+        tree = self.program.tree
+        columns = {name: at for at, name in enumerate(tree.tested)}
+        nodes, keys, shares = [], ["NULL, 0, 0"], ["0, 0"]  # C has no empty arrays.
+        depths = [0] * len(self.program.steps)
+        for number, step in enumerate(self.program.steps):
+            starts = len(keys), len(shares)
+            if isinstance(step, Decision):
+                keys += [
+                    f"{_string(v)}, 0, {c}" if isinstance(v, str) else f"NULL, {_number(v)}, {c}"
+                    for v, c in step.lookup
+                ]
+                shares += [f"{child}, {part!r}" for child, part in step.blend]
+                low, missing = (
+                    -1 if step.threshold is None else step.low,
+                    -1 if step.missing is None else step.missing,
+                )
+                route, end = (
+                    f"{columns[step.feature]}, {low}, {step.other}, {missing}",
+                    f"{_number(step.threshold or 0)}, 0",
+                )
+                for child in tree.outline.children[number]:
+                    depths[child] = depths[number] + bool(step.blend)
+            else:
+                shares += [
+                    f"{at}, {_number(part)}" for at, part in step.probabilities or [(0, step.prediction)]
+                ]
+                route, end = "-1, 0, 0, 0", f"0, {self.label(step.prediction)}"
+            nodes.append(f"{route}, {starts[0]}, {len(keys)}, {starts[1]}, {len(shares)}, {end}")
+        cells = [(name in self.texts, f"row->{self.fields[name]}") for name in columns]
+        walk = WALK.substitute(
+            self.words,
+            nodes=_table(nodes),
+            keys=_table(keys),
+            shares=_table(shares),
+            numbers=", ".join("NAN" if is_text else cell for is_text, cell in cells) or "0",
+            texts=", ".join(cell if is_text else "NULL" for is_text, cell in cells) or "NULL",
+            stack=max(depths) + 1,
+        )
+        return walk + (PREDICT_CLASS if tree.classes else PREDICT_NUMBER).substitute(self.words)
+
+
+def _table(records: Iterable[str]) -> str:
+    return "\n".join(f"        {{{record}}}," for record in records)

@@ -1,0 +1,29 @@
+"""Plots of data, trees and scores. Each is a picture: `str()` is its SVG, and `.save(path)` writes it.
+
+>>> from puretree import example
+>>> "setosa" in str(class_counts(example("iris")))
+True
+"""
+
+from puretree.views.data_plots import class_counts, correlation_heatmap, pair_plot
+from puretree.views.score_plots import (
+    confusion_matrix,
+    depth_curves,
+    predicted_vs_actual,
+    pruning_curve,
+    roc_curves,
+)
+from puretree.views.tree_plots import decision_regions, importances
+
+__all__ = [
+    "class_counts",
+    "confusion_matrix",
+    "correlation_heatmap",
+    "decision_regions",
+    "depth_curves",
+    "importances",
+    "pair_plot",
+    "predicted_vs_actual",
+    "pruning_curve",
+    "roc_curves",
+]

@@ -1,0 +1,1 @@
+"""For people: pictures of trees, plots, DOT and the one-page report."""

@@ -1,0 +1,141 @@
+"""The one layer of scales, ticks, frames and legends under every plot."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+from puretree.model.errors import DataError
+from puretree.views.svg import FAINT, LINE, MUTED, Canvas, colour_of, text_width, wrap
+
+MOST_LEGEND_ENTRIES = 40
+
+
+class Scale(NamedTuple):
+    """A range of values and the ticks on it, each with its text."""
+
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]]
+
+    def share(self, value: float) -> float:
+        return (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
+
+
+def linear(values: Iterable[float], count: int = 5, *, whole: bool = False, pad: float = 0.04) -> Scale:
+    """Return a scale around some values, with about `count` round ticks; `whole` keeps them integers.
+
+    >>> [text for _, text in linear([0, 1], pad=0).ticks]
+    ['0', '0.2', '0.4', '0.6', '0.8', '1']
+    """
+    listed = list(values) or [0]
+    low, high = min(listed), max(listed)
+    if max(-low, high) > 1e300:
+        raise DataError("numbers past 1e300 cannot be plotted; rescale the column")
+    if high - low <= 1e-13 * abs(high) + 1e-300:
+        low, high = low - max(abs(low) / 10, 1), high + max(abs(high) / 10, 1)
+    low, high = low - pad * (high - low), high + pad * (high - low)
+    unit = 10.0 ** floor(log10((high - low) / count))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= count * 1.4)
+    step = max(step, 1) if whole else step
+    ticks = [turn * step for turn in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
+    digits = max(6, floor(log10(max(-low, high) / step)) + 2)
+    return Scale(low, high, [(tick, f"{tick:.{digits}g}") for tick in ticks])
+
+
+class Axes(NamedTuple):
+    """A rectangle of a canvas, with a scale along each side."""
+
+    canvas: Canvas
+    x: Scale
+    y: Scale
+    left: float = 0
+    top: float = 0
+    width: float = 440
+    height: float = 300
+
+    def at(self, x: float, y: float) -> tuple[float, float]:
+        return self.left + self.width * self.x.share(x), self.top + self.height * (1 - self.y.share(y))
+
+    def frame(self, x_label: str | None, y_label: str | None, *, grid: bool = True) -> None:
+        """Draw the border, the grid, and the ticks and name of each side whose label is not None."""
+        canvas, bottom = self.canvas, self.top + self.height
+        widest = max((text_width(text, 11) for _, text in self.x.ticks), default=0)
+        every = ceil((widest + 8) * len(self.x.ticks) / self.width) or 1
+        for turn, (tick, text) in enumerate(self.x.ticks):
+            x = self.at(tick, self.y.low)[0]
+            if grid:
+                canvas.line([(x, self.top), (x, bottom)], FAINT, stroke_width=0.6)
+            if x_label is not None and turn % every == 0:
+                canvas.text(x, bottom + 11, text, "middle", size=11, fill=MUTED)
+        for tick, text in self.y.ticks:
+            y = self.at(self.x.low, tick)[1]
+            if grid:
+                canvas.line([(self.left, y), (self.left + self.width, y)], FAINT, stroke_width=0.6)
+            if y_label is not None:
+                canvas.text(self.left - 5, y, text, "end", size=11, fill=MUTED)
+        canvas.rect(self.left, self.top, self.width, self.height, "none", stroke=MUTED, stroke_width=0.8)
+        if x_label:
+            canvas.text(self.left + self.width / 2, bottom + 29, x_label, "middle")
+        if y_label:
+            reach = max((text_width(text, 11) for _, text in self.y.ticks), default=0)
+            canvas.text(self.left - reach - 18, self.top + self.height / 2, y_label, "middle", upright=True)
+
+    def curve(
+        self,
+        points: Iterable[tuple[float, float]],
+        colour: str,
+        dashes: str | None = None,
+        width: float = 1.8,
+    ) -> None:
+        self.canvas.line(
+            [self.at(*point) for point in points], colour, stroke_width=width, stroke_dasharray=dashes
+        )
+
+    def scatter(self, points: Iterable[tuple[float, float]], series: int, size: float = 2.6) -> None:
+        self.canvas.marks([self.at(*point) for point in points], series, size)
+
+
+Key = Callable[[Canvas, float, float], None]
+"""Draws a legend's sign, 16 wide, from a point on its left."""
+
+
+def swatch(colour: str) -> Key:
+    return lambda canvas, x, y: canvas.rect(x + 2, y - 6, 12, 12, colour)
+
+
+def stroke(colour: str, dashes: str | None = None, width: float = 1.8) -> Key:
+    return lambda canvas, x, y: canvas.line(
+        [(x - 4, y), (x + 17, y)], colour, stroke_width=width, stroke_dasharray=dashes
+    )
+
+
+def mark(series: int) -> Key:
+    return lambda canvas, x, y: canvas.marks([(x + 8, y)], series, 4)
+
+
+def swatches(names: Iterable[str]) -> list[tuple[Key, str]]:
+    return [(swatch(colour_of(at)), name) for at, name in enumerate(names)]
+
+
+def finish(
+    canvas: Canvas, title: str, legend: Sequence[tuple[Key, str]] = (), notes: Iterable[str] = ()
+) -> None:
+    """Put a title above all that is drawn, and a legend and notes below it."""
+    left, width = canvas.left, max(canvas.right - canvas.left, 420)
+    if title:
+        canvas.text(left, canvas.top - 16, title, size=14, bold=True)
+    shown = legend[:MOST_LEGEND_ENTRIES]
+    x, y = left, canvas.bottom + 16
+    for key, text in shown:
+        needed = 22 + text_width(text)
+        if x > left and x + needed > left + width:
+            x, y = left, y + LINE + 4
+        key(canvas, x + 4, y)
+        canvas.text(x + 26, y, text)
+        x += needed + 18
+    for note in [
+        *[f"and {len(legend) - len(shown)} more"] * (len(legend) > len(shown)),
+        *filter(None, notes),
+    ]:
+        for line in wrap(note, width):
+            canvas.text(left, canvas.bottom + 7, line, size=11, fill=MUTED)

@@ -1,0 +1,182 @@
+"""Plots of a table."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from random import Random
+
+from puretree.data.build import name_list
+from puretree.data.summary import describe
+from puretree.data.table import Dataset, expect_dataset
+from puretree.model.errors import DataError, OptionError
+from puretree.model.text import amount_text, value_text
+from puretree.model.values import Value
+from puretree.views.axes import Axes, Key, Scale, finish, linear, mark, swatches
+from puretree.views.charts import bars, grid
+from puretree.views.svg import PALETTE, Canvas, Picture, colour_of, text_width
+
+MOST_POINTS = 600
+MOST_BARS = 30
+MOST_PAIRED = 5
+MOST_CORRELATED = 14
+
+
+def sampled(data: Dataset, size: int) -> tuple[Dataset, str]:
+    """Return at most `size` rows, always the same ones, and a note if that is not all."""
+    if len(data) <= size:
+        return data, ""
+    return data.take(
+        sorted(Random(0).sample(range(len(data)), size))
+    ), f"A random sample of {size:,} of the {len(data):,} rows."
+
+
+def number_column(data: Dataset, name: str) -> tuple[Value, ...]:
+    cells = data.column(name)
+    if any(feature.name == name and feature.kind != "number" for feature in data.features):
+        raise OptionError(f"{name!r} is a category, and this plot needs numbers")
+    return cells
+
+
+def scatter_by_class(
+    axes: Axes, data: Dataset, xs: Sequence[Value], ys: Sequence[Value], size: float = 2.6
+) -> None:
+    series, points = {label: at for at, label in enumerate(data.classes)}, defaultdict(list)
+    for x, y, label in zip(xs, ys, data.targets):
+        if x is not None and y is not None:
+            points[series.get(label, 0)].append((x, y))
+    for at in sorted(points, key=lambda at: -len(points[at])):  # Rare classes go on top.
+        axes.scatter(points[at], at, size)
+
+
+def class_marks(classes: Sequence[Value]) -> list[tuple[Key, str]]:
+    return [(mark(at), value_text(label)) for at, label in enumerate(classes)]
+
+
+def class_counts(data: Dataset, by: str | None = None) -> Picture:
+    """Draw the rows of each class, or the classes within each value (or range) of the column `by`."""
+    if not expect_dataset(data).classes:
+        raise DataError(f"the target {data.target!r} is a quantity, so it has no classes to count")
+    series = {label: at for at, label in enumerate(data.classes)}
+    order, keys = (
+        (list(map(value_text, data.classes)), list(map(series.__getitem__, data.targets)))
+        if by is None
+        else _groups(data, by)
+    )
+    tallies: defaultdict[int, Counter[int]] = defaultdict(Counter)
+    for key, label in zip(keys, data.targets):
+        tallies[key][series[label]] += 1
+    shown = sorted(sorted(tallies, key=lambda key: (-tallies[key].total(), key))[:MOST_BARS])
+    title = f"Rows by {value_text(data.target)}" + ("" if by is None else f", within {value_text(by)}")
+    canvas = Canvas(title)
+    bars(
+        canvas,
+        [order[key] for key in shown],
+        [sorted(tallies[key].items()) for key in shown],
+        "rows",
+        amount_text,
+    )
+    note = f"The {len(shown)} largest of {len(tallies)} groups." * (len(shown) < len(tallies))
+    finish(canvas, title, [] if by is None else swatches(map(value_text, data.classes)), [note])
+    return canvas.picture()
+
+
+def _groups(data: Dataset, name: str) -> tuple[list[str], list[int]]:
+    """Return the names of a column's groups, and each row's group."""
+    cells = data.column(name)
+    declared = next(feature.values for feature in data.features if feature.name == name)
+    values = list(declared) or sorted(set(cells) - {None})
+    if declared or len(values) <= 12:
+        positions = {value: at for at, value in enumerate(values)}
+        return [*map(value_text, values), "(missing)"], [positions.get(cell, len(values)) for cell in cells]
+    edges, texts = zip(*linear(values, 8, pad=0).ticks)
+    names = [
+        f"below {texts[0]}",
+        *(f"{low} to below {high}" for low, high in pairwise(texts)),
+        f"{texts[-1]} and up",
+    ]
+    return [*names, "(missing)"], [
+        len(names) if cell is None else bisect_right(edges, cell) for cell in cells
+    ]
+
+
+def pair_plot(data: Dataset, features: Iterable[str] | None = None) -> Picture:
+    """Draw each two number columns against one another, and each one's histogram, by class.
+
+    By default it takes the five that are most correlated with the target; for regression, four and the target.
+    """
+    summary = describe(data)
+    names = (
+        summary.strongest(MOST_PAIRED - (not data.classes))
+        if features is None
+        else name_list(features, "features")
+    )
+    if not names:
+        raise DataError("a pair plot needs a number column")
+    part, note = sampled(data, MOST_POINTS)
+    columns = {name: number_column(part, name) for name in names} | (
+        {} if data.classes else {data.target: part.targets}
+    )
+    scales = [linear([cell for cell in cells if cell is not None], 3, pad=0.07) for cells in columns.values()]
+    size = max(130, *(text_width(value_text(name)) for name in columns))
+    canvas = Canvas("Pair plot")
+    for down, (y_name, ys) in enumerate(columns.items()):
+        for across, (x_name, xs) in enumerate(list(columns.items())[: down + 1]):
+            place = (size + 14) * across, (size + 14) * down, size, size
+            axes = Axes(canvas, scales[across], scales[down] if across < down else Scale(0, 1, []), *place)
+            y_label = None if across else value_text(y_name) if down else "rows"
+            axes.frame(value_text(x_name) if down == len(columns) - 1 else None, y_label)
+            if across < down:
+                scatter_by_class(axes, part, xs, ys, 2)
+            else:
+                _histogram(axes, part, xs)
+    others = len(summary.correlated) - 1
+    chosen = f"The {len(names)} of {others} number columns most correlated with the target." * (
+        features is None and len(names) < others
+    )
+    finish(canvas, "Pair plot", class_marks(data.classes), [note, chosen])
+    return canvas.picture()
+
+
+def _histogram(axes: Axes, data: Dataset, cells: Sequence[Value], bins: int = 16) -> None:
+    series = {label: at for at, label in enumerate(data.classes)}
+    tallies: defaultdict[int, Counter[int]] = defaultdict(Counter)
+    for cell, label in zip(cells, data.targets):
+        if cell is not None:
+            tallies[min(int(axes.x.share(cell) * bins), bins - 1)][series.get(label, 0)] += 1
+    unit = 0.95 * axes.height / max((tally.total() for tally in tallies.values()), default=1)
+    for at, tally in sorted(tallies.items()):
+        y = axes.top + axes.height
+        for label, count in sorted(tally.items()):
+            y -= count * unit
+            axes.canvas.rect(
+                axes.left + axes.width * at / bins, y, axes.width / bins - 0.6, count * unit, colour_of(label)
+            )
+
+
+def correlation_heatmap(data: Dataset) -> Picture:
+    """Draw Pearson's r among the number columns and the target."""
+    summary = describe(data)
+    names = [*summary.strongest(MOST_CORRELATED), data.target]
+    if len(names) == 1:
+        raise DataError("a correlation heat map needs a number column")
+    part, note = sampled(data, 20_000)
+    correlation = (describe(part) if note else summary).correlation
+    found = {(a, b): correlation(a, b) for at, a in enumerate(names) for b in names[: at + 1]}
+    rows = [[found.get((a, b), found.get((b, a))) for b in names] for a in names]
+    cells = [
+        [("-", PALETTE[0], 0) if r is None else (f"{r:.2f}", PALETTE[0 if r > 0 else 5], abs(r)) for r in row]
+        for row in rows
+    ]
+    canvas = Canvas("Pearson correlations")
+    grid(canvas, list(map(value_text, names)), cells)
+    others = len(summary.correlated) - 1
+    chosen = f"The {len(names) - 1} of {others} number columns most correlated with the target." * (
+        len(names) <= others
+    )
+    finish(
+        canvas,
+        "Pearson correlations",
+        notes=["Classes count as 0, 1, ... in their order." * bool(data.classes), chosen, note],
+    )
+    return canvas.picture()

@@ -1,0 +1,71 @@
+"""`to_dot`: a tree for Graphviz."""
+
+import re
+
+from puretree.model.files import FilePath, write_text
+from puretree.model.nodes import Split
+from puretree.model.options import whole
+from puretree.model.text import amount_text, conditions, outcome_text, value_text
+from puretree.model.tree import Tree, expect_tree
+from puretree.views.svg import PAPER, colour_of, mix
+
+MOST_VALUES = 30
+
+
+class Dot(str):
+    """DOT source, which can also save itself."""
+
+    __slots__ = ()
+
+    def save(self, path: FilePath) -> None:
+        write_text(path, self)
+
+
+def to_dot(tree: Tree, *, max_depth: int | None = None) -> Dot:
+    """Return the tree in Graphviz's language, whole or down to `max_depth`.
+
+    >>> from puretree import Leaf, Threshold
+    >>> print(to_dot(Tree(Split(Threshold("age", 30), (Leaf("no"), Leaf("yes"))))).splitlines()[3])
+      0 -> 1 [label="<= 30", arrowhead=diamond];
+    """
+    whole(0, optional=True)("max_depth", max_depth)
+    nodes, children, _, depths = expect_tree(tree).outline
+    colours = {label: mix(colour_of(at), PAPER, 0.75) for at, label in enumerate(tree.classes)}
+    lines = [
+        "digraph tree {",
+        '  node [shape=box, fontname="Helvetica"]; edge [fontname="Helvetica", fontsize=11];',
+    ]
+    for number, node in enumerate(nodes):
+        if max_depth is not None and depths[number] > max_depth:
+            continue
+        if not isinstance(node, Split):
+            label, fill = (
+                _quoted(outcome_text(tree, node), f"#{number}"),
+                colours.get(node.prediction, "#eeeeee"),
+            )
+            lines.append(f'  {number} [label={label}, style="rounded,filled", fillcolor="{fill}"];')
+            continue
+        facts = f"#{number}" + ("" if node.weight is None else f"  n = {amount_text(node.weight)}")
+        if depths[number] == max_depth:
+            lines.append(
+                f"  {number} [label={_quoted(value_text(node.test.feature), facts, '...')}, style=dashed];"
+            )
+            continue
+        lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts)}];")
+        for at, (child, text) in enumerate(zip(children[number], conditions(node, MOST_VALUES))):
+            head = (
+                ", arrowhead=odiamond"
+                if node.missing is None
+                else ", arrowhead=diamond" * (at == node.missing)
+            )
+            lines.append(f"  {number} -> {child} [label={_quoted(text)}{head}];")
+    key = '  label="Missing values follow the diamonds."; fontname="Helvetica"; fontsize=10;'
+    return Dot("\n".join([*lines, *[key] * (len(nodes) > 1), "}\n"]))
+
+
+def _quoted(*lines: str) -> str:
+    """Graphviz reads backslashes and HTML entities inside quotes, and no quoted text past 16 kB."""
+    escaped = (
+        re.sub(r"&(?=#?\w+;)", "&amp;", line).replace("\\", "\\\\").replace('"', '\\"') for line in lines
+    )
+    return " + ".join(f'"{piece}"' for piece in re.findall(r"(?:\\.|[^\\]){1,2000}", "\\n".join(escaped)))

@@ -1,0 +1,185 @@
+"""Pictures as values, and the canvas that they are drawn on. Markup is built as elements, so text stays text."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from unicodedata import east_asian_width
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from attrs import field, frozen
+
+from puretree.model.files import FilePath, write_text
+
+INK, MUTED, FAINT, PAPER = "#1a1a1a", "#5f6368", "#dadce0", "#ffffff"
+FONT_SIZE, LINE = 12, 15
+
+# Okabe and Ito's colours, which stay apart for readers with any common colour blindness.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#4d4d4d")
+
+
+@frozen
+class Picture:
+    """An SVG picture. `str()` gives its markup, and a notebook shows it."""
+
+    markup: str = field(repr=lambda markup: f"<{len(markup)} characters>")
+
+    def __str__(self) -> str:
+        return self.markup
+
+    def save(self, path: FilePath) -> None:
+        write_text(path, self.markup)
+
+    def _repr_svg_(self) -> str:
+        return self.markup
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """Move a colour part of the way to another.
+
+    >>> mix("#000000", "#ffffff", 0.2)
+    '#333333'
+    """
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]))
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()
+
+
+def colour_of(position: int) -> str:
+    """Return the colour of a series. After the eight come lighter and darker rounds of them."""
+    turn, at = divmod(position, len(PALETTE))
+    return mix(PALETTE[at], *((PAPER, 0.0), (PAPER, 0.55), ("#000000", 0.45), (PAPER, 0.8))[turn % 4])
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    """Estimate a text's width, generously, since the reader's font is not known."""
+
+    def em(character: str) -> float:
+        if east_asian_width(character) in "WF" or character in "mwMW@%":
+            return 1.0
+        return (
+            0.34
+            if character in " iljI.,:;'|!"
+            else 0.74
+            if character.isupper() or character in "<>=&#"
+            else 0.6
+        )
+
+    return size * sum(map(em, text))
+
+
+def wrap(text: str, width: float) -> list[str]:
+    """Break a text into lines at spaces. A word longer than `width` stays whole."""
+    lines: list[str] = []
+    for word in text.split(" "):
+        if lines and text_width(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def fit_text(text: str, width: float) -> list[str]:
+    """Keep a text on one line if it is short, so that a name can be found by searching, and else wrap it."""
+    return [text] if len(text) <= 24 else wrap(text, width)
+
+
+class Canvas:
+    """Grows to hold whatever is drawn on it. It has its own white ground, so it reads on a dark page too."""
+
+    def __init__(self, description: str) -> None:
+        self.description = description
+        self.group = Element("g")
+        self.left = self.top = self.right = self.bottom = 0.0
+
+    def cover(self, left: float, top: float, right: float, bottom: float) -> None:
+        self.left, self.top = min(self.left, left), min(self.top, top)
+        self.right, self.bottom = max(self.right, right), max(self.bottom, bottom)
+
+    def add(self, tag: str, tip: str = "", **attributes: Any) -> Element:
+        """Add an element; `stroke_width` stands for `stroke-width`, and `class_` for `class`."""
+        spelt = {
+            key.strip("_").replace("_", "-"): _spell(value)
+            for key, value in attributes.items()
+            if value is not None
+        }
+        element = SubElement(self.group, tag, spelt)
+        if tip:
+            SubElement(element, "title").text = tip
+        return element
+
+    def rect(self, x: float, y: float, width: float, height: float, fill: str, **attributes: Any) -> None:
+        self.cover(x, y, x + width, y + height)
+        self.add("rect", x=x, y=y, width=width, height=height, fill=fill, **attributes)
+
+    def line(self, points: Iterable[tuple[float, float]], stroke: str = MUTED, **attributes: Any) -> None:
+        spelt = dict.fromkeys(f"{_spell(x)},{_spell(y)}" for x, y in points)
+        self.add("polyline", points=" ".join(spelt), fill="none", stroke=stroke, **attributes)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        anchor: str = "start",
+        *,
+        size: float = FONT_SIZE,
+        bold: bool = False,
+        fill: str = INK,
+        upright: bool = False,
+    ) -> None:
+        """Write a line whose middle is at `y`; `upright` turns it to read from bottom to top."""
+        width = text_width(text, size) * (1.1 if bold else 1)
+        start = -width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+        if upright:
+            self.cover(x - size, y - start - width, x + size, y - start)
+        else:
+            self.cover(x + start, y - size, x + start + width, y + size)
+        self.add(
+            "text",
+            x=x,
+            y=y + size * 0.35,
+            text_anchor=None if anchor == "start" else anchor,
+            font_size=None if size == FONT_SIZE else size,
+            font_weight="bold" if bold else None,
+            fill=None if fill == INK else fill,
+            transform=f"rotate(-90 {_spell(x)} {_spell(y)})" if upright else None,
+        ).text = text
+
+    def marks(self, points: Sequence[tuple[float, float]], series: int, size: float = 2.6) -> None:
+        """Draw points as one path. The shape changes with the series, so colour is never the only cue."""
+        r, d = _spell(size), _spell(2 * size)
+        shapes = (
+            f"m-{r} 0a{r} {r} 0 1 0 {d} 0a{r} {r} 0 1 0 -{d} 0",
+            f"m-{r} -{r}h{d}v{d}h-{d}z",
+            f"m0 -{r}l{r} {d}h-{d}z",
+            f"m0 -{r}l{r} {r}l-{r} {r}l-{r} -{r}z",
+            f"m0 {r}l{r} -{d}h-{d}z",
+        )
+        path = "".join(
+            dict.fromkeys(f"M{_spell(x)} {_spell(y)}{shapes[series % len(shapes)]}" for x, y in points)
+        )
+        colour = colour_of(series)
+        self.add(
+            "path", d=path, fill=colour, fill_opacity=0.75, stroke=mix(colour, INK, 0.5), stroke_width=0.4
+        )
+
+    def picture(self, margin: float = 12) -> Picture:
+        box = (
+            self.left - margin,
+            self.top - margin,
+            self.right - self.left + 2 * margin,
+            self.bottom - self.top + 2 * margin,
+        )
+        x, y, width, height = map(_spell, box)
+        root = Element("svg", xmlns="http://www.w3.org/2000/svg", width=width, height=height, role="img")
+        root.attrib |= {"viewBox": f"{x} {y} {width} {height}", "fill": INK, "font-size": str(FONT_SIZE)}
+        root.attrib |= {
+            "font-family": "Helvetica, Arial, sans-serif",
+            "style": "white-space:pre",
+            "aria-label": self.description,
+        }
+        SubElement(root, "rect", x=x, y=y, width=width, height=height, fill=PAPER)
+        root.append(self.group)
+        return Picture(tostring(root, encoding="unicode"))
+
+
+def _spell(value: object) -> str:
+    return f"{value:.2f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)
