@@ -172,6 +172,8 @@ def _merged(alike: Sequence[Node]) -> Node:
         figures: dict[str, Any] = {"weight": weight, "impurity": impurity, "counts": _sum_counts(nodes)}
         if isinstance(first, Leaf):
             return evolve(first, **figures)
+        counts = figures["counts"]
+        figures["prediction"] = max(counts, key=counts.get) if counts else first.prediction
         return (lambda children: evolve(first, children=children, **figures)), list(
             zip(*(n.children for n in nodes))
         )

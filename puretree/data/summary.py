@@ -109,7 +109,11 @@ class Description(Printable):
             elif name != self.target:
                 categories.append([*start, str(len(column.counts)), _frequent(column.counts)])
         if numbers:
-            blocks.append(Grid(["number", "count", "missing", "mean", "std", "min", "25%", "50%", "75%", "max"], numbers))
+            blocks.append(
+                Grid(
+                    ["number", "count", "missing", "mean", "std", "min", "25%", "50%", "75%", "max"], numbers
+                )
+            )
         if categories:
             blocks.append(
                 Grid(["category", "count", "missing", "values", "most frequent"], categories, left=5)

@@ -116,9 +116,8 @@ def pruning_table(
     total = fsum(weights)
     # With unequal weights the standard error is that of fewer rows.
     effective_rows = 1 / fsum((weight / total) ** 2 for weight in weights)
-    means, squares = (
-        accumulate(fsum(pair[at] for pair in step) / total for step in changes) for at in (0, 1)
-    )
+    means = accumulate(fsum(loss for loss, _ in step) / total for step in changes)
+    squares = accumulate(fsum(square for _, square in step) / total for step in changes)
     rows = tuple(
         PruningRow(
             alpha,

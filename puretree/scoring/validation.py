@@ -121,7 +121,7 @@ def _grow_all(
     if not hasattr(executor, "map"):
         raise OptionError(f"executor must be a concurrent.futures.Executor, not a {type(executor).__name__}")
     trees = []
-    for tree in executor.map(_grow, [learner] * len(parts), map(data.take, parts)):
+    for tree in executor.map(_grow, [learner] * len(parts), [data.take(rows) for rows in parts]):
         trees.append(tree)
         progress(len(trees) / len(parts))
     return tuple(trees)

@@ -141,7 +141,7 @@ def rows_for(tree: Tree, *, missing: bool = True, unseen: bool = True) -> st.Sea
             fresh = Choice(frozenset([UNSEEN]), frozenset(pool)).example()
             pool = [False, True] if feature.holds == "booleans" else [*pool, fresh]
         pools[feature.name] = st.sampled_from(pool + [None] * (1 + len(pool) // 6) * missing)
-    return st.fixed_dictionaries(pools)
+    return st.tuples(*pools.values()).map(lambda cells: dict(zip(pools, cells)))
 
 
 def _beside(cut: float) -> list[float]:

@@ -125,7 +125,7 @@ def finish(
     if title:
         canvas.text(left, canvas.top - 16, title, size=14, bold=True)
     shown = legend[:MOST_LEGEND_ENTRIES]
-    x, y = left, canvas.bottom + 16
+    x, y = left, canvas.bottom + 20
     for key, text in shown:
         needed = 22 + text_width(text)
         if x > left and x + needed > left + width:

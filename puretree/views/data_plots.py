@@ -165,7 +165,12 @@ def correlation_heatmap(data: Dataset) -> Picture:
     found = {(a, b): correlation(a, b) for at, a in enumerate(names) for b in names[: at + 1]}
     rows = [[found.get((a, b), found.get((b, a))) for b in names] for a in names]
     cells = [
-        [("-", PALETTE[0], 0) if r is None else (f"{r:.2f}", PALETTE[0 if r > 0 else 5], abs(r)) for r in row]
+        [
+            ("-", PALETTE[0], 0)
+            if r is None
+            else (f"{round(r, 2) + 0.0:.2f}", PALETTE[0 if r > 0 else 5], abs(r))
+            for r in row
+        ]
         for row in rows
     ]
     canvas = Canvas("Pearson correlations")

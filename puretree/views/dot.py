@@ -45,7 +45,7 @@ def to_dot(tree: Tree, *, max_depth: int | None = None) -> Dot:
             )
             lines.append(f'  {number} [label={label}, style="rounded,filled", fillcolor="{fill}"];')
             continue
-        facts = f"#{number}" + ("" if node.weight is None else f"  n = {amount_text(node.weight)}")
+        facts = f"#{number}" + ("" if node.weight is None else f", n = {amount_text(node.weight)}")
         if depths[number] == max_depth:
             lines.append(
                 f"  {number} [label={_quoted(value_text(node.test.feature), facts, '...')}, style=dashed];"

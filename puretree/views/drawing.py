@@ -100,6 +100,8 @@ def draw(tree: Tree, row: Any = None, *, max_depth: int | None = None) -> Pictur
 
 
 def _readable_depth(tree: Tree) -> int:
+    if tree.n_leaves <= MOST_ENDS * 4 // 3 and tree.depth <= MOST_LEVELS:  # Too little would be cut to help.
+        return tree.depth
     _, children, _, depths = tree.outline
     growth: Counter[int] = Counter()
     for below, depth in zip(children, depths):
@@ -117,7 +119,7 @@ def _boxes(tree: Tree, limit: int, path: Collection[int]) -> tuple[list[_Box], l
     while pending:
         number, parent, condition, missing = pending.pop()
         node, depth = nodes[number], depths[number]
-        facts = [f"#{number}" + ("" if node.weight is None else f"  n = {amount_text(node.weight)}")]
+        facts = [f"#{number}" + ("" if node.weight is None else f", n = {amount_text(node.weight)}")]
         if not tree.classes and node.prediction is not None:
             sd = f" ± {amount_text(sqrt(node.impurity))}" if node.impurity else ""
             facts += (
@@ -170,7 +172,7 @@ def _edge(
     canvas.line([start, (start[0], bus), (x, bus), (x, label_top)], class_="edge", **style)
     canvas.line([(x, top - 9), end], **style)
     for at, line in enumerate(box.condition):
-        canvas.text(x, label_top + 7 + 13 * at, line, "middle", size=11, bold=False)
+        canvas.text(x, label_top + 7 + 13 * at, line, "middle", size=11)
     if box.missing:
         _missing_sign(box.missing == 1)(canvas, x - 8, bus + 9)
 

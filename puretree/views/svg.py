@@ -173,7 +173,7 @@ class Canvas:
         root.attrib |= {"viewBox": f"{x} {y} {width} {height}", "fill": INK, "font-size": str(FONT_SIZE)}
         root.attrib |= {
             "font-family": "Helvetica, Arial, sans-serif",
-            "style": "white-space:pre",
+            "xml:space": "preserve",
             "aria-label": self.description,
         }
         SubElement(root, "rect", x=x, y=y, width=width, height=height, fill=PAPER)

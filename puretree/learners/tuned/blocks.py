@@ -59,7 +59,9 @@ def search_blocks(
             if keys[order[low - 1]] != keys[order[high - 1]]:
                 part, first, last = sums[low:high], sizes[low], sizes[high - 1]
                 peak, narrow = max(max(part), -min(part)), min(first, total - last)
-                if (bound := peak * peak / (narrow * (total - narrow) * scale)) >= floor:
+                span = narrow * (total - narrow) * scale
+                # No gain is above 4, and with weights far apart a bound could be too large for a float.
+                if (bound := min(peak * peak, 4 * span) / span) >= floor:
                     blocks.append((bound, low, part))
         for bound, low, part in sorted(blocks, reverse=True):
             if bound < floor:

@@ -1,0 +1,239 @@
+import gzip
+import re
+from unicodedata import normalize
+
+import pytest
+
+import puretree as pt
+from puretree.data.examples import example_file
+from tests.support import csv
+
+TEXT = example_file("penguins").read().replace("Biscoe", "Biscoé")
+LINES = TEXT.splitlines()
+DATA = csv(TEXT)
+TREE = pt.fit(DATA)
+
+
+def cells(change, separator=","):
+    return "\n".join(separator.join(map(change, line.split(","))) for line in LINES)
+
+
+def edited(line, old, new):
+    return "\n".join(
+        text.replace(old, new) if number == line else text for number, text in enumerate(LINES, 1)
+    )
+
+
+SAME = {
+    "semicolons": TEXT.replace(",", ";"),
+    "tabs": TEXT.replace(",", "\t"),
+    "byte-order mark": "\ufeff" + TEXT,
+    "crlf": TEXT.replace("\n", "\r\n"),
+    "cr": TEXT.replace("\n", "\r"),
+    "spaces": cells(" {} ".format),
+    "spaces around quotes": cells(' "{}" '.format),
+    "empty rows": "\n,,,\n" + TEXT.replace("\n", "\n\n  \n,,,,,,,\n", 3),
+    "trailing separator": TEXT.replace("\n", ",\n"),
+    "decomposed accents": normalize("NFD", TEXT),
+    "one decomposed accent": TEXT.replace("é", "e\u0301", 1),
+    "missing markers": TEXT.replace(",,,,,", ",NA,n/a,?,#N/A,"),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_a_file_as_people_save_it_gives_the_same_table(text, tmp_path):
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert csv(text) == pt.read_csv(tmp_path / "a.csv") == csv(text, like=TREE) == DATA
+
+
+def thousands(mark):
+    return lambda cell: f"{cell[0]}{mark}{cell[1:]}" if re.fullmatch(r"[3-6]\d{3}", cell) else cell
+
+
+SETTLED = {
+    "decimal comma": (
+        cells(lambda c: c.replace(".", ","), ";"),
+        "line 2.*'39,1'.*decimal=','",
+        {"decimal": ","},
+    ),
+    "thousands commas": (cells(thousands(","), ";"), "line 2.*'3,750'.*thousands=','", {"thousands": ","}),
+    "thousands spaces": (cells(thousands("\u00a0")), "line 2.*thousands=' '", {"thousands": " "}),
+    "title": ("Penguins\n\n" + TEXT, "line 1.*skip_lines=", {"skip_lines": [1]}),
+    "padded title": (
+        "Penguins;;;;;;;\n" + TEXT.replace(",", ";"),
+        "line 1.*skip_lines=",
+        {"skip_lines": [1]},
+    ),
+    "units": (TEXT.replace("\n", "\n,mm,mm,mm,g,,,\n", 1), "line 2.*'mm'.*skip_lines=", {"skip_lines": [2]}),
+    "total": (TEXT + "Total,1,2,3,4,,5,\n", "line 346.*footer=True", {"footer": True}),
+    "letter case": (
+        edited(2, "Torgersen", "TORGERSEN"),
+        "line 2.*'TORGERSEN'.*fold_case=True",
+        {"fold_case": True},
+    ),
+    "final period": (
+        edited(2, "Adelie", "Adelie."),
+        "line 2.*'Adelie.'.*fold_case=True",
+        {"fold_case": True},
+    ),
+    "own marker": (TEXT.replace(",,,,,", ",-,-,-,-,"), "line 5.*'-'.*missing=", {"missing": ["-"]}),
+}
+
+
+@pytest.mark.parametrize(("text", "message", "options"), SETTLED.values(), ids=SETTLED)
+@pytest.mark.parametrize("like", [None, TREE], ids=["fit", "predict"])
+def test_a_doubtful_file_names_the_option_that_settles_it(text, message, options, like):
+    with pytest.raises(pt.DataError, match=message):
+        csv(text, like=like)
+    assert csv(text, like=like, **options) == DATA
+
+
+@pytest.mark.parametrize("name", ["penguins", "car", "weather"])
+def test_a_file_without_a_header(name):
+    text, data = example_file(name).read().split("\n", 1)[1], pt.example(name)
+    for like in None, pt.fit(data):
+        with pytest.raises(pt.DataError, match="header=False"):
+            csv(text, like=like)
+        assert csv(text, like=like, header=False).rows == data.rows
+
+
+def test_points_that_could_mark_thousands_are_not_guessed():
+    text = "x;y\n1.250;a\n950;b\n"
+    with pytest.raises(pt.DataError, match=r"line 2.*thousands='\.'"):
+        csv(text)
+    assert [csv(text, **option).rows[0] for option in ({"thousands": "."}, {"decimal": "."})] == [
+        (1250,),
+        (1.25,),
+    ]
+
+
+def test_a_row_of_sums_without_a_label_is_noticed():
+    text = "x,y\n" + "".join(f"{n},{n}.5\n" for n in range(1, 21)) + "210,220\n"
+    with pytest.raises(pt.DataError, match="line 22 holds the totals"):
+        csv(text)
+    assert [len(csv(text, footer=footer)) for footer in (True, False)] == [20, 21]
+
+
+@pytest.mark.parametrize("stray", ["about 40", "#DIV/0!", "Infinity", "1e999", "١٢", "4_0", "40 mm"])
+def test_a_stray_cell_never_makes_categories(stray):
+    with pytest.raises(pt.DataError, match=f"line 3, column 'bill_length_mm': '{stray}'"):
+        csv(edited(3, "39.5", stray))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        ["1", "2", "x", "4"],
+        ["0", "1", "-"] * 9,
+        [*map(str, range(20)), *["unknown"] * 30],
+        [f"${n}" for n in range(12)],
+    ],
+)
+def test_a_column_meant_as_numbers_is_refused_until_settled(column):
+    text = "x,y\n" + "".join(f"{cell},a\n" for cell in column)
+    with pytest.raises(pt.DataError, match="categorical="):
+        csv(text)
+    assert csv(text, categorical=["x"]).column("x") == tuple(column)
+
+
+def test_codes_and_text_keep_their_values():
+    data = csv("code,region,y\n007,NA,a\n07,None,b\n7,EU,c\n")
+    assert data.rows == (("007", "NA"), ("07", "None"), ("7", "EU"))
+    assert pt.predict(pt.fit(data), csv("CODE,region\n7,EU\n", like=pt.fit(data))) == ["c"]
+    assert pt.example("car").features[2].values == ("2", "3", "4", "5more")
+    assert csv("x,y\n007,1\n?,2\n", numeric=["x"], categorical=["y"]).rows == ((7,), (None,))
+    assert csv("x,y\n?,1\nNA,2\n", missing=["NA"]).rows == (("?",), (None,))
+    assert csv(f"x,y\n{2**53 + 1},a\n0.5,b\n").rows == ((2**53 + 1,), (0.5,))
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "reason"),
+    [
+        ("Id", "{}", "numbers the rows"),
+        ("", "{}", "numbers the rows"),
+        ("PassengerId", "{}7", "numbers the rows"),
+        ("name", "flower {}", "never repeats"),
+        ("seen", "2020-01-0{0:.1}", "dates"),
+        ("notes", "", "empty"),
+    ],
+)
+def test_columns_that_only_let_a_tree_memorise_are_left_out_aloud(name, cell, reason):
+    header, *rows = example_file("iris").read().splitlines()
+    text = f"{name},{header}\n" + "".join(f"{cell.format(str(n))},{row}\n" for n, row in enumerate(rows, 1))
+    with pytest.warns(pt.DataWarning, match=reason):
+        data = csv(text)
+    assert reason in data.skipped[name or "column 1"]
+    assert pt.fit(data) == pt.fit(pt.example("iris"))
+    assert len(csv(text, keep=[name or "column 1"]).features) == 5
+
+
+def test_a_plain_column_that_runs_from_one_stays():
+    assert len(csv("x,paid,y\n" + "".join(f"{n},{n * n},a\n" for n in range(1, 40))).features) == 2
+
+
+def test_rows_without_a_target_are_counted_but_still_predicted():
+    text = "x,y\n1,a\n2,\n3,b\n"
+    with pytest.warns(pt.DataWarning, match="1 row with no 'y', the first on line 3"):
+        tree = pt.fit(csv(text))
+    assert pt.predict(tree, csv(text, like=tree)) == ["a", "a", "b"]
+    with pytest.warns(pt.DataWarning, match="left out 1"):
+        assert pt.evaluate(tree, csv(text, like=tree)).accuracy == 1
+
+
+def test_columns_are_chosen_by_name_in_any_letter_case():
+    data = csv("a,A,b,w,note\n1,2,u,3,x\n", target="B", ignore=["note", "A"], weights="w")
+    assert (data.rows, data.targets, data.weights, data.target) == (((1,),), ("u",), (3,), "b")
+
+
+def test_a_second_file_takes_the_trees_types():
+    tree = pt.fit(pt.dataset([[True, 1], [False, 2]], [True, False], categorical=["x1"]))
+    assert repr(csv("x1,x0,y\n2,TRUE,false\n", like=tree).rows) == "((True, 2),)"
+    assert pt.predict(tree, csv("x0\n", like=tree)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("x,y\n", "no rows"),
+        ("x\n1\n", "one column"),
+        ("x,x\n1,a\n", "line 1: two columns"),
+        ("x,y\n1,a\n2\n", "line 3 has 1 cells"),
+        ("x,y\n1,a,3\n", "line 2 has 3 cells"),
+        ('x,y\n1,"a\n2,b\n3,c\n', "line 2: a quote"),
+        ('x,y\n1,"a\n2,b\n3,"c\n', "line 2: a quote"),
+        ("x,,y\n1,2,a\n", "column 2 has no name"),
+        ("x,y\n1,\n", "target column 'y' is empty"),
+        ("x,y\n1,a\0\n", "line 2 holds a NUL"),
+        pytest.param("x,y\n1," + "a" * 200_000, "line 2: a cell is past the limit", id="cell"),
+        pytest.param("x,y\n" + "1," * 8_000_001, "line 2 is past the limit", id="line"),
+        pytest.param("x," * 100_001, "limit is 100,000", id="columns"),
+    ],
+)
+def test_a_broken_file_names_the_line(text, message):
+    with pytest.raises(pt.DataError, match=message):
+        csv(text)
+
+
+def test_text_is_utf8_unless_told_otherwise(tmp_path):
+    path = tmp_path / "a.csv"
+    for encoding, line in ("cp1252", 22), ("utf-16", 1):
+        path.write_text(TEXT, encoding=encoding)
+        with pytest.raises(pt.DataError, match=f"a.csv: line {line} .*encoding="):
+            pt.read_csv(path)
+        assert pt.read_csv(path, encoding=encoding) == DATA
+    with pytest.raises(pt.OptionError, match="not a text encoding"):
+        pt.read_csv(path, encoding="base64")
+
+
+def test_gzip_is_read_within_its_limit(tmp_path):
+    path = tmp_path / "a.csv.GZ"
+    path.write_bytes(gzip.compress(TEXT.encode()))
+    assert pt.read_csv(path) == DATA
+    for content, message in (
+        (path.read_bytes()[:-20], "cannot be read"),
+        (gzip.compress(b"\n" * 65_000_000), "unpacks"),
+    ):
+        path.write_bytes(content)
+        with pytest.raises(pt.DataError, match=message):
+            pt.read_csv(path)

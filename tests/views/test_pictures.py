@@ -1,0 +1,179 @@
+import os
+import re
+import subprocess
+from html.parser import HTMLParser
+from itertools import combinations
+from xml.etree.ElementTree import fromstring
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puretree as pt
+from puretree import plots
+from puretree.testing import datasets, rows_for, trees
+from tests.support import AWKWARD, awkward_tree, chain, column, program, run, table
+
+SVG = "{http://www.w3.org/2000/svg}"
+SHOWN = [name if name.isprintable() and name else repr(name) for name in AWKWARD]
+AWKWARD_DATA = pt.dataset(
+    [[n + at for at in range(len(AWKWARD))] for n in range(40)], AWKWARD * 2, names=AWKWARD
+)
+
+
+def texts(picture):
+    return [element.text for element in fromstring(str(picture)).iter(f"{SVG}text")]
+
+
+def boxes(picture):
+    return [
+        rect
+        for rect in fromstring(str(picture)).iter(f"{SVG}rect")
+        if rect.get("class", "").startswith("node")
+    ]
+
+
+def check_layout(picture):
+    left, top, width, height = map(float, fromstring(str(picture)).get("viewBox").split())
+    spans = [[float(box.get(key)) for key in ("x", "y", "width", "height")] for box in boxes(picture)]
+    for x, y, w, h in spans:
+        assert left < x < x + w < left + width
+        assert top < y < y + h < top + height
+    for (x, y, w, h), (u, v, p, q) in combinations(spans, 2):
+        assert x + w < u or u + p < x or y + h < v or v + q < y
+
+
+@given(trees(blending=True) | trees(task="regression"), st.data())
+def test_boxes_never_overlap_and_a_rows_path_is_lit(tree, draws):
+    row = draws.draw(rows_for(tree))
+    picture, found = pt.draw(tree, row, max_depth=4), pt.explain(tree, row)
+    check_layout(picture)
+    assert len(boxes(picture)) == tree.n_nodes
+    lit = {number for number, box in enumerate(boxes(picture)) if box.get("stroke-width") == "3"}
+    assert lit == {*found.leaves, *(step.node for step in found.path)}
+
+
+@pytest.mark.parametrize(
+    ("name", "learner"), [("credit_g", pt.Cart()), ("soybean", pt.C45()), ("diabetes", pt.RegressionCart())]
+)
+def test_a_large_tree_is_cut_and_says_so(name, learner):
+    picture = pt.draw(pt.fit(table(name), learner))
+    check_layout(picture)
+    assert any("cut at depth" in text for text in texts(picture))
+
+
+def test_the_chain_can_be_drawn_whole():
+    assert len(boxes(pt.draw(chain(), max_depth=1499))) == 2999 == pt.to_dot(chain()).count(" -> ") + 1
+
+
+def test_every_edge_has_its_condition():
+    found = texts(pt.draw(pt.fit(column([1, 2, 8, 9, None], "aabba"))))
+    assert {"x", "<= 5 or missing", "> 5", "a", "b", "#0, n = 5", "missing values go this way"} <= set(found)
+
+
+def test_names_appear_as_typed_in_svg():
+    assert set(SHOWN) <= set(texts(pt.draw(awkward_tree(), max_depth=30)))
+    assert set(SHOWN) <= set(texts(plots.importances(pt.fit(AWKWARD_DATA))))
+
+
+def test_graphviz_shows_names_as_typed():
+    assert set(SHOWN) <= set(texts(run(program("dot"), "-Tsvg", input=pt.to_dot(awkward_tree()))))
+    assert "\\" * 9000 in run(program("dot"), "-Tsvg", input=pt.to_dot(pt.Tree(pt.Leaf("\\" * 9000))))
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.attributes, self.texts = set(), set(), set()
+        self.feed(str(markup))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(attributes)
+
+    def handle_data(self, data):
+        self.texts.add(data)
+
+
+def test_the_report_shows_names_as_typed_and_points_nowhere():
+    page = Page(pt.report(AWKWARD_DATA))
+    assert set(SHOWN) <= page.texts
+    assert not page.tags & {"b", "script", "img", "a"}
+    assert {pair for pair in page.attributes if pair[0] in ("src", "href")} == {("href", "data:,")}
+
+
+@given(
+    datasets(max_rows=8)
+    | datasets(min_rows=30, max_features=2)
+    | datasets(task="regression", min_rows=25, max_features=2)
+)
+def test_any_table_gets_a_report(data):
+    markup = str(pt.report(data, folds=2))
+    for picture in re.findall("<svg.*?</svg>", markup, re.DOTALL):
+        assert fromstring(picture).get("width")
+    assert not re.search(r"\b(nan|inf)\b", markup)
+    assert ("too few to cross-validate" in markup) == (len(data) < 30)
+
+
+def test_the_report_opens_in_chromium_with_no_error_and_no_request(tmp_path):
+    pt.report(pt.example("penguins")).save(tmp_path / "report.html")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync dump-dom"
+    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+
+    def visit(name):
+        command = [program("chromium"), *(f"--{flag}" for flag in flags.split()), "--enable-logging=stderr"]
+        command += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
+        # A policy that forbids every resource turns each attempt to load one into a console error.
+        policy = "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">"
+        page = tmp_path / name
+        page.write_text(
+            page.read_text(encoding="utf-8").replace("<head>", f"<head>{policy}"), encoding="utf-8"
+        )
+        done = subprocess.run(
+            [*command, page.as_uri()], capture_output=True, encoding="utf-8", timeout=120, check=True
+        )
+        return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
+
+    (tmp_path / "control.html").write_text("<html><head></head><img src=absent.png>")
+    assert visit("control.html")[1]
+    document, errors = visit("report.html")
+    assert (errors, "Held-out scores" in document, document.count("<svg") > 9) == ([], True, True)
+
+
+def test_plots_show_their_figures():
+    data = pt.example("iris")
+    tree = pt.fit(data, pt.Cart(max_depth=2))
+    assert {"50", "49", "45", "5", "1"} <= set(texts(plots.confusion_matrix(tree, data)))
+    assert {"setosa (1.000)", f"macro average ({pt.evaluate(tree, data).auc.macro:.3f})"} <= set(
+        texts(plots.roc_curves(tree, data))
+    )
+    assert {"0.96", "-0.43"} <= set(texts(plots.correlation_heatmap(data)))
+    assert {"Dream", "124"} <= set(texts(plots.class_counts(pt.example("penguins"), "island")))
+    assert {"Cart()", "Id3(criterion='gain_ratio')"} <= set(
+        texts(plots.depth_curves(data, [pt.Cart(), pt.Id3(criterion="gain_ratio")], [1, 2]))
+    )
+    assert "chosen: 4 of 9 leaves" in texts(plots.pruning_curve(data, pt.Cart()))
+    regions = fromstring(str(plots.decision_regions(tree, data, "petal_length", "petal_width")))
+    assert [title.text for title in regions.iter(f"{SVG}title")] == list(data.classes)
+
+
+def test_a_large_table_is_sampled_and_says_so():
+    data = pt.dataset([[n, n % 7] for n in range(3000)], [n / 2 for n in range(3000)])
+    tree = pt.fit(data, pt.RegressionCart(max_depth=2))
+    for picture in (
+        plots.pair_plot(data),
+        plots.predicted_vs_actual(tree, data),
+        plots.decision_regions(tree, data, "x0", "x1"),
+    ):
+        assert any("of the 3,000 rows" in text for text in texts(picture))
+
+
+def test_pictures_are_values_that_notebooks_show(tmp_path):
+    tree = pt.fit(pt.example("weather"))
+    pt.draw(tree).save(tmp_path / "tree.svg")
+    assert pt.draw(tree) == pt.draw(tree)
+    assert (tmp_path / "tree.svg").read_text(encoding="utf-8") == pt.draw(tree)._repr_svg_()
+    assert Page(pt.report(pt.example("weather"))._repr_html_()).tags == {"iframe"}
+    for result in pt.describe(AWKWARD_DATA), pt.rules(awkward_tree()), pt.score(AWKWARD, AWKWARD):
+        assert "table" in Page(result._repr_html_()).tags
+        assert "b" not in Page(result._repr_html_()).tags
