@@ -6,13 +6,7 @@ True
 """
 
 from puretree.views.data_plots import class_counts, correlation_heatmap, pair_plot
-from puretree.views.score_plots import (
-    confusion_matrix,
-    depth_curves,
-    predicted_vs_actual,
-    pruning_curve,
-    roc_curves,
-)
+from puretree.views.score_plots import confusion_matrix, depth_curves, predicted_vs_actual, pruning_curve, roc_curves
 from puretree.views.tree_plots import decision_regions, importances
 
 __all__ = [

@@ -84,9 +84,7 @@ class _DecisionTree(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         if is_frame(table):
             validate_data(self, table, reset=reset, skip_check_array=True)
-            if reset or [str(label) for label in table.columns] == [
-                feature.name for feature in self.tree_.features
-            ]:
+            if reset or [str(label) for label in table.columns] == [feature.name for feature in self.tree_.features]:
                 return table
             return np.asarray(table, dtype=object)
         table = np.asarray(table, dtype=object) if isinstance(table, list | tuple) else table
@@ -130,11 +128,7 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):  # type: ignore[mi
     ) -> None:
         self.criterion, self.max_depth, self.max_leaf_nodes = criterion, max_depth, max_leaf_nodes
         self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
-        self.min_impurity_decrease, self.ccp_alpha, self.class_weight = (
-            min_impurity_decrease,
-            ccp_alpha,
-            class_weight,
-        )
+        self.min_impurity_decrease, self.ccp_alpha, self.class_weight = (min_impurity_decrease, ccp_alpha, class_weight)
         self.learner, self.categorical, self.random_state = learner, categorical, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
@@ -146,9 +140,7 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):  # type: ignore[mi
 
     def predict_proba(self, X: Any) -> Any:
         rows, labels = self._rows(X, reset=False), self.classes_.tolist()
-        return np.array(
-            [[shares.get(label, 0.0) for label in labels] for shares in predict_proba(self.tree_, rows)]
-        )
+        return np.array([[shares.get(label, 0.0) for label in labels] for shares in predict_proba(self.tree_, rows)])
 
 
 class DecisionTreeRegressor(RegressorMixin, _DecisionTree):  # type: ignore[misc]

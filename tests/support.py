@@ -17,19 +17,7 @@ ROOT = Path(__file__).parent.parent
 FIXTURES = Path(os.environ.get("PURETREE_FIXTURES", ROOT / "tests" / "fixtures"))
 
 AWKWARD = [
-    *[
-        '5" disk',
-        "o'clock",
-        "R&D <b>",
-        "dir\\new",
-        "end\\",
-        "two\nlines",
-        "a\x01b",
-        "class",
-        "order",
-        "a b",
-        "a_b",
-    ],
+    *['5" disk', "o'clock", "R&D <b>", "dir\\new", "end\\", "two\nlines", "a\x01b", "class", "order", "a b", "a_b"],
     *["2nd", "constructor", "größe", "", "__proto__", "*/ ??/ `x` $y", "</script> &amp;", "pt_node", "😀"],
 ]
 
@@ -63,9 +51,7 @@ def awkward_tree(names=AWKWARD, blends=False):
     """Return a tree with each name as a feature, a category and a label."""
     node = pt.Leaf("last")
     for name in reversed(names):
-        node = pt.Split(
-            pt.Category(name, (name, "other")), (pt.Leaf(name), node), missing=None if blends else 1
-        )
+        node = pt.Split(pt.Category(name, (name, "other")), (pt.Leaf(name), node), missing=None if blends else 1)
     return pt.Tree(node)
 
 
@@ -94,8 +80,6 @@ def program(name):
 
 def run(*command, **options):
     """Run a program that must succeed, and return what it printed."""
-    done = subprocess.run(
-        list(map(str, command)), capture_output=True, encoding="utf-8", timeout=600, **options
-    )
+    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", timeout=600, **options)
     assert done.returncode == 0, done.stderr[-3000:]
     return done.stdout

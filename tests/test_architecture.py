@@ -27,9 +27,7 @@ def imports(path):
             yield node.module
 
 
-@pytest.mark.parametrize(
-    "path", sorted(PACKAGE.rglob("*.py")), ids=lambda path: str(path.relative_to(PACKAGE))
-)
+@pytest.mark.parametrize("path", sorted(PACKAGE.rglob("*.py")), ids=lambda path: str(path.relative_to(PACKAGE)))
 def test_imports_point_down_and_out_only_to_attrs(path):
     part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
     for name in imports(path) if part not in ("__init__", "__main__") else ():
@@ -43,11 +41,7 @@ def test_imports_point_down_and_out_only_to_attrs(path):
 def test_type_checkers_see_the_names_that_exist():
     nodes = ast.walk(ast.parse((PACKAGE / "__init__.py").read_text()))
     declared = {
-        alias.asname
-        for node in nodes
-        if isinstance(node, ast.ImportFrom)
-        for alias in node.names
-        if alias.asname
+        alias.asname for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names if alias.asname
     }
     assert declared == set(pt.__all__)
     assert all(hasattr(pt, name) for name in declared)

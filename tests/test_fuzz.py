@@ -15,15 +15,35 @@ from tests.support import csv
 TREE = pt.fit(pt.dataset([[1, "a", True], [2, "b", False], [2, "a", True]], "pqr", names=["x", "s", "b"]))
 CELLS = st.sampled_from(
     [
-        *"x s b y a A 1 2 007 1.5 1,5 1.000 -0 1e308 1e999 NA ? Total Id 2020-01-01 true".split(),
+        *[
+            "x",
+            "s",
+            "b",
+            "y",
+            "a",
+            "A",
+            "1",
+            "2",
+            "007",
+            "1.5",
+            "1,5",
+            "1.000",
+            "-0",
+            "1e308",
+            "1e999",
+            "NA",
+            "?",
+            "Total",
+            "Id",
+            "2020-01-01",
+            "true",
+        ],
         "",
         '"',
         "9" * 400,
     ]
 ) | st.text(max_size=3)
-LINES = st.tuples(st.sampled_from(",,,;\t"), st.lists(CELLS, max_size=4)).map(
-    lambda pair: pair[0].join(pair[1])
-)
+LINES = st.tuples(st.sampled_from(",,,;\t"), st.lists(CELLS, max_size=4)).map(lambda pair: pair[0].join(pair[1]))
 TABLES = st.lists(st.lists(CELLS, min_size=4, max_size=4).map(",".join), max_size=14)
 JSON = st.recursive(
     st.none()
@@ -32,9 +52,7 @@ JSON = st.recursive(
     | st.floats()
     | st.just(10**400)
     | st.sampled_from(["p", "x", "", "\ud800", "subset"]),
-    lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["test", "prediction"]), inner)
-    ),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["test", "prediction"]), inner),
     max_leaves=4,
 )
 
@@ -77,9 +95,7 @@ def test_model_files(tree, data):
         while True:
             key = data.draw(
                 st.sampled_from(
-                    [*holder, *["nodes"] * 9 * (holder is document)]
-                    if isinstance(holder, dict)
-                    else range(len(holder))
+                    [*holder, *["nodes"] * 9 * (holder is document)] if isinstance(holder, dict) else range(len(holder))
                 )
             )
             if not (isinstance(holder[key], dict | list) and holder[key] and data.draw(st.integers(0, 5))):

@@ -50,9 +50,7 @@ def expected():
 
 def test_the_wheel_is_small_and_typed(wheel):
     assert wheel.stat().st_size < 250_000
-    assert {"puretree/py.typed", "puretree/data/examples/CREDITS.md"} <= set(
-        zipfile.ZipFile(wheel).namelist()
-    )
+    assert {"puretree/py.typed", "puretree/data/examples/CREDITS.md"} <= set(zipfile.ZipFile(wheel).namelist())
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -78,10 +76,7 @@ def test_each_python_gives_the_same_bytes_from_a_zip_file(version, archives, exp
     python = shutil.which(f"python{version}")
     if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
         lacking(f"Python {version}")
-    assert (
-        run(python, "-I", "-S", "-c", f"import sys; sys.path[:0] = {archives}\n{SCRIPT}", cwd=tmp_path)
-        == expected
-    )
+    assert run(python, "-I", "-S", "-c", f"import sys; sys.path[:0] = {archives}\n{SCRIPT}", cwd=tmp_path) == expected
 
 
 def test_pyodide_fits_and_predicts(archives, expected):

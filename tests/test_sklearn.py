@@ -17,8 +17,7 @@ FRAME = pd.DataFrame(DATA.rows, columns=[feature.name for feature in DATA.featur
 
 
 @parametrize_with_checks(
-    [DecisionTreeClassifier(), DecisionTreeRegressor()],
-    expected_failed_checks=lambda _: EXPECTED_FAILED_CHECKS,
+    [DecisionTreeClassifier(), DecisionTreeRegressor()], expected_failed_checks=lambda _: EXPECTED_FAILED_CHECKS
 )
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
@@ -29,9 +28,7 @@ def test_scikit_learns_own_checks(estimator, check):
 def test_any_learner_with_text_and_gaps(learner, table):
     estimator, tree = DecisionTreeClassifier(learner=learner).fit(table, DATA.targets), pt.fit(DATA, learner)
     assert estimator.predict(table).tolist() == pt.predict(tree, DATA)
-    assert estimator.predict_proba(table).tolist() == [
-        list(row.values()) for row in pt.predict_proba(tree, DATA)
-    ]
+    assert estimator.predict_proba(table).tolist() == [list(row.values()) for row in pt.predict_proba(tree, DATA)]
     assert estimator.feature_importances_.tolist() == list(pt.importances(tree).values())
 
 
@@ -51,9 +48,7 @@ def test_from_sklearn_agrees_on_and_beside_every_threshold(kind, scale):
     random = np.random.default_rng(0)
     rows = np.column_stack([random.normal(size=300), random.integers(-3, 3, 300) + 0.5, np.ones(300)]) * scale
     rows[random.random(rows.shape) < 0.1] = np.nan
-    estimator = kind(random_state=0).fit(
-        rows, random.integers(3, size=300), sample_weight=random.random(300) + 0.1
-    )
+    estimator = kind(random_state=0).fit(rows, random.integers(3, size=300), sample_weight=random.random(300) + 0.1)
     tree, probes = pt.from_sklearn(estimator), [rows]
     assert {type(node.test) for node in splits(tree)} == {pt.Threshold, pt.IsMissing}
     for test in {node.test for node in splits(tree) if isinstance(node.test, pt.Threshold)}:
@@ -63,9 +58,7 @@ def test_from_sklearn_agrees_on_and_beside_every_threshold(kind, scale):
     probes = np.vstack(probes)
     assert pt.predict(tree, probes) == estimator.predict(probes).tolist()
     if tree.classes:
-        assert np.allclose(
-            [list(row.values()) for row in pt.predict_proba(tree, rows)], estimator.predict_proba(rows)
-        )
+        assert np.allclose([list(row.values()) for row in pt.predict_proba(tree, rows)], estimator.predict_proba(rows))
     check_tree(tree)
 
 

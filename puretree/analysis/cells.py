@@ -42,10 +42,14 @@ class Walker:
                     break
                 test = node.test
                 domain = region[test.feature]
-                if type(test) is Threshold and type(domain) is Interval and not domain.missing:
-                    if domain.high <= test.value or domain.low > test.value:  # Most steps divide nothing.
-                        number = children[number][domain.high > test.value]
-                        continue
+                if (
+                    type(test) is Threshold
+                    and type(domain) is Interval
+                    and not domain.missing
+                    and not domain.low <= test.value < domain.high
+                ):  # Most steps divide nothing.
+                    number = children[number][domain.high > test.value]
+                    continue
                 parts = divide(domain, node)
                 if None in parts:
                     blended.append((number, {**region, test.feature: parts.pop(None)}))
@@ -78,15 +82,10 @@ class Walker:
                 pending.append((region, rest, [*arrived, (number, share)]))
                 continue
             for branch, part in sorted(
-                divide(region[node.test.feature], node).items(),
-                key=lambda item: -1 if item[0] is None else item[0],
+                divide(region[node.test.feature], node).items(), key=lambda item: -1 if item[0] is None else item[0]
             ):
                 if branch is None:
-                    onward = [
-                        (child, share * own)
-                        for child, own in zip(children[number], blend_shares(node))
-                        if own
-                    ]
+                    onward = [(child, share * own) for child, own in zip(children[number], blend_shares(node)) if own]
                 else:
                     onward = [(children[number][branch], share)]
                 pending.append(({**region, node.test.feature: part}, rest + onward[::-1], arrived))
@@ -112,6 +111,4 @@ def leads_clearly(tree: Tree, number: int) -> bool:
     label, shares = tree.outline.nodes[number].prediction, distribution(tree, number)
     own = shares.get(label, 0)
     rivals = [(other, share) for other, share in shares.items() if other != label and share > own - 1e-6]
-    return all(
-        share <= own and tree.classes.index(other) > tree.classes.index(label) for other, share in rivals
-    )
+    return all(share <= own and tree.classes.index(other) > tree.classes.index(label) for other, share in rivals)

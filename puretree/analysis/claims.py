@@ -93,17 +93,13 @@ def monotonic(
     one_of(True, False)("increasing", increasing)
     measure, sign = _measure(tree, label), 1 if increasing else -1
     subject = "the prediction" if label is None else f"the probability of {value_text(label)}"
-    claim = f"{subject} never {'falls' if increasing else 'rises'} as {value_text(feature)} grows" + _scope(
-        complete
-    )
+    claim = f"{subject} never {'falls' if increasing else 'rises'} as {value_text(feature)} grows" + _scope(complete)
     nodes, children, _, _ = tree.outline
     lowest = [-inf] * len(nodes)  # Of each subtree. A blend can round below all of its leaves.
     for number in reversed(range(len(nodes)) if complete or not blends(tree) else ()):
         below = children[number]
         lowest[number] = (
-            min([lowest[child] for child in below])
-            if below
-            else sign * measure(Reach([(number, 1.0)], False))
+            min([lowest[child] for child in below]) if below else sign * measure(Reach([(number, 1.0)], False))
         )
     walker = Walker()
     region = everything(features, complete) | {feature: Interval()}
@@ -114,9 +110,7 @@ def monotonic(
         above = {**ours.region, feature: Interval(edge, inf, False)}  # type: ignore[arg-type]
         for theirs in walker.cells(tree, above, lambda number, own=own: lowest[number] >= own):  # type: ignore[misc]
             if sign * measure(theirs.reach) < own:
-                return Verdict(
-                    claim, _pair(feature, ours, theirs), (measure(ours.reach), measure(theirs.reach))
-                )
+                return Verdict(claim, _pair(feature, ours, theirs), (measure(ours.reach), measure(theirs.reach)))
     return Verdict(claim)
 
 
@@ -127,15 +121,11 @@ def _measure(tree: Tree, label: Value) -> Callable[[Reach], float]:
             raise OptionError("a regression tree has no probabilities; leave out label=")
         return lambda reach: probabilities(tree, reach.leaves).get(label, 0.0)
     if tree.classes and isinstance(tree.classes[0], str):
-        raise OptionError(
-            f"name the class whose probability is meant with label= (--label): {listing(tree.classes)}"
-        )
+        raise OptionError(f"name the class whose probability is meant with label= (--label): {listing(tree.classes)}")
     return lambda reach: prediction(tree, reach)
 
 
-def always(
-    tree: Tree, prediction: Any, where: Mapping[str, Any] | None = None, *, complete: bool = False
-) -> Verdict:
+def always(tree: Tree, prediction: Any, where: Mapping[str, Any] | None = None, *, complete: bool = False) -> Verdict:
     """Decide whether every row in a region gets a prediction (or one of some classes, or a number in a range).
 
     `where` gives, for some features, a value, a `(low, high)` range with both ends included and None for no end,
@@ -178,11 +168,7 @@ def robust(tree: Tree, row: Any, radius: float | Mapping[str, Any], *, complete:
     region = {name: domain.only(cells[name]) for name, domain in whole.items()}
     if not isinstance(radius, Mapping):
         amount()("radius", radius)
-    moves = (
-        radius
-        if isinstance(radius, Mapping)
-        else {n: radius for n, f in features.items() if f.kind == "number"}
-    )
+    moves = radius if isinstance(radius, Mapping) else {n: radius for n, f in features.items() if f.kind == "number"}
     for name, move in moves.items():
         feature = named_feature(features, name, "radius")
         if feature.kind == "number":
@@ -193,9 +179,7 @@ def robust(tree: Tree, row: Any, radius: float | Mapping[str, Any], *, complete:
             others = [move] if isinstance(move, str) or not isinstance(move, Collection) else move
             region[name] = parse_domain(feature, whole[name], [cells[name], *others])
     if complete and (gaps := [name for name, domain in region.items() if domain.missing]):
-        raise DataError(
-            f"complete=True rules out missing values, but {listing(gaps)} may be missing in this row"
-        )
+        raise DataError(f"complete=True rules out missing values, but {listing(gaps)} may be missing in this row")
     own = predict_one(tree, cells)
     claim = f"the prediction stays {value_text(own)} within {brief(radius, 200)} of the row"
     for near in dissent(tree, region, lambda found: bool(found == own), Walker()):

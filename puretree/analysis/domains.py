@@ -68,9 +68,8 @@ class Interval(NamedTuple):
     def record(self) -> dict[str, Any]:
         """Return the domain as plain data, without the ends that are open."""
         ends = {"at_least" if self.closed else "above": self.low, "at_most": self.high}
-        return ({k: v for k, v in ends.items() if abs(v) != inf} if self.has_known else {"in": []}) | {
-            "missing": self.missing
-        }
+        known: dict[str, Any] = {key: end for key, end in ends.items() if abs(end) != inf}
+        return (known if self.has_known else {"in": []}) | {"missing": self.missing}
 
     def text(self, name: str) -> str:
         if self.low == self.high:
@@ -80,9 +79,7 @@ class Interval(NamedTuple):
             return upper if self.high < inf else f"{name} is not missing"
         equal = "=" * self.closed
         return (
-            f"{value_text(self.low)} <{equal} {upper}"
-            if self.high < inf
-            else f"{name} >{equal} {value_text(self.low)}"
+            f"{value_text(self.low)} <{equal} {upper}" if self.high < inf else f"{name} >{equal} {value_text(self.low)}"
         )
 
 
@@ -160,9 +157,7 @@ def divide(domain: Domain, split: Split) -> dict[int | None, Domain]:
     test = split.test
     parts: dict[int | None, Any] = {}
     if domain.has_known:
-        parts = (
-            {1: domain._replace(missing=False)} if type(test) is IsMissing else dict(domain.known_parts(test))
-        )
+        parts = {1: domain._replace(missing=False)} if type(test) is IsMissing else dict(domain.known_parts(test))
     if (strangers := parts.pop(None, None)) is not None:
         own = parts.get(split.unseen)
         parts[split.unseen] = strangers if own is None else own._replace(values=own.values | strangers.values)

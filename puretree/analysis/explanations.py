@@ -65,12 +65,9 @@ class Explanation(Printable):
 
     def blocks(self) -> list[Block]:
         tree = self._tree
-        steps = [
-            [f"[{step.node}]", row_text({step.feature: step.value}), step.condition] for step in self.path
-        ]
+        steps = [[f"[{step.node}]", row_text({step.feature: step.value}), step.condition] for step in self.path]
         leaves = [
-            f"leaf [{number}]: {outcome_text(tree, tree.outline.nodes[number])}"
-            + f", share {share:.1%}" * (share < 1)
+            f"leaf [{number}]: {outcome_text(tree, tree.outline.nodes[number])}" + f", share {share:.1%}" * (share < 1)
             for number, share in self.leaves.items()
         ]
         try:
@@ -93,9 +90,7 @@ def explain(tree: Tree, row: Any, *, complete: bool = False) -> Explanation:
     cells = whole_row(tree, row)
     reached = reach(tree, cells)
     nodes, passed = tree.outline.nodes, passed_nodes(tree, reached)
-    steps = tuple(
-        _step(number, node, cells) for number in sorted(passed) if isinstance(node := nodes[number], Split)
-    )
+    steps = tuple(_step(number, node, cells) for number in sorted(passed) if isinstance(node := nodes[number], Split))
     tested = FrozenMap((name, cells[name]) for name in tree.tested)
     return Explanation(prediction(tree, reached), steps, FrozenMap(reached.leaves), complete, tree, tested)
 
@@ -140,9 +135,7 @@ def counterfactual(
     for cell in Walker().cells(tree, region):
         if allowed(prediction(tree, cell.reach)):
             moves = [
-                (d, cells[name], d.nearest(cells[name]))
-                for name, d in cell.region.items()
-                if not d.holds(cells[name])
+                (d, cells[name], d.nearest(cells[name])) for name, d in cell.region.items() if not d.holds(cells[name])
             ]
             odd = sum(new is None or (isinstance(d, Choice) and new not in d.known) for d, _, new in moves)
             if (cost := (len(moves), odd, sum(_distance(*move) for move in moves))) < best:

@@ -5,10 +5,7 @@ from typing import Any
 
 from puretree.analysis.cells import Cell, Walker, child_regions, leads_clearly
 from puretree.analysis.domains import Interval, domain_text
-from puretree.analysis.regions import (
-    Region,
-    parse_domain,
-)
+from puretree.analysis.regions import Region, parse_domain
 from puretree.model.errors import OptionError, brief, listing
 from puretree.model.features import Feature
 from puretree.model.nodes import Split

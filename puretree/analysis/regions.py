@@ -24,9 +24,7 @@ def shared_features(*trees: Tree) -> dict[str, Feature]:
             if other.holds is None:
                 found[feature.name] = feature
             elif feature.holds is not None and (other.kind, other.holds) != (feature.kind, feature.holds):
-                raise DataError(
-                    f"the feature {feature.name!r} is not of the same kind and type in both trees"
-                )
+                raise DataError(f"the feature {feature.name!r} is not of the same kind and type in both trees")
             elif other != feature:
                 values = dict.fromkeys(other.values + feature.values)
                 found[feature.name] = Feature(feature.name, other.kind, values)
@@ -43,9 +41,7 @@ def everything(features: Mapping[str, Feature], complete: bool) -> dict[str, Dom
         elif feature.holds == "booleans":
             region[name] = Choice(frozenset([False, True]), frozenset([False, True]), not complete)
         else:
-            region[name] = Choice(
-                frozenset([*feature.values, UNSEEN]), frozenset(feature.values), not complete
-            )
+            region[name] = Choice(frozenset([*feature.values, UNSEEN]), frozenset(feature.values), not complete)
     return region
 
 

@@ -97,10 +97,7 @@ def _rules(tree: Tree, whole: dict[str, Domain]) -> Iterator[Rule]:
             parts = divide(conditions.get(name, whole[name]), node)
             nothing = whole[name].only(None)._replace(missing=False)
             pending += reversed(
-                [
-                    (child, conditions | {name: parts.get(at, nothing)})
-                    for at, child in enumerate(children[number])
-                ]
+                [(child, conditions | {name: parts.get(at, nothing)}) for at, child in enumerate(children[number])]
             )
             continue
         support = None if node.weight is None or not total else node.weight / total

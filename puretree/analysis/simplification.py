@@ -38,9 +38,7 @@ class _Pass:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._shapes: dict[Hashable, int] = {}
-        self._shape_of: dict[
-            int, tuple[int, Node]
-        ] = {}  # By id; the node is held so that its id stays its own.
+        self._shape_of: dict[int, tuple[int, Node]] = {}  # By id; the node is held so that its id stays its own.
 
     def run(self) -> Tree:
         whole = everything(shared_features(self.tree), complete=False)
@@ -61,9 +59,7 @@ class _Pass:
                 (c, regions.get(at), True) for at, c in enumerate(below)
             ]
         branches = sorted(regions)
-        return partial(self._rebuild, node, branches, blended), [
-            (below[at], regions[at], blended) for at in branches
-        ]
+        return partial(self._rebuild, node, branches, blended), [(below[at], regions[at], blended) for at in branches]
 
     @staticmethod
     def _keeps_weight(node: Split, regions: dict[int, Region]) -> bool:
@@ -80,16 +76,12 @@ class _Pass:
             return None
         if not tree.classes:  # A blend of equal numbers can round to another.
             return None if blends else Leaf(label, weight=node.weight, impurity=node.impurity)
-        if not leads_clearly(tree, numbers[0]) or any(
-            distribution(tree, child) != shares for child in numbers
-        ):
+        if not leads_clearly(tree, numbers[0]) or any(distribution(tree, child) != shares for child in numbers):
             return None
         counts = _sum_counts(leaves)
         total = fsum(counts.values())
         merged = {other: weight / total for other, weight in counts.items()} or {label: 1.0}
-        if merged.keys() != shares.keys() or not all(
-            isclose(merged[c], shares[c], abs_tol=1e-14) for c in shares
-        ):
+        if merged.keys() != shares.keys() or not all(isclose(merged[c], shares[c], abs_tol=1e-14) for c in shares):
             return None
         return Leaf(label, weight=node.weight, impurity=node.impurity, counts=counts)
 
@@ -110,9 +102,7 @@ class _Pass:
             name = node.test.feature
             return evolve(
                 node,
-                test=Subset(name, *values)
-                if len(parts) < len(children)
-                else Category(name, [v for [v] in values]),
+                test=Subset(name, *values) if len(parts) < len(children) else Category(name, [v for [v] in values]),
                 children=[_merged([children[at] for at in part]) for part in parts],
                 missing=None if node.missing is None else places.get(node.missing, 0),
                 unseen=places.get(node.unseen, 0),
@@ -123,9 +113,7 @@ class _Pass:
         """Make one cut of two on the same number, if the ranges on both sides of the outer one agree."""
         for side, inner in enumerate(node.children):
             if not (
-                isinstance(node.test, Threshold)
-                and isinstance(inner, Split)
-                and isinstance(inner.test, Threshold)
+                isinstance(node.test, Threshold) and isinstance(inner, Split) and isinstance(inner.test, Threshold)
             ):
                 continue
             near, far, outer = inner.children[1 - side], inner.children[side], node.children[1 - side]
@@ -133,9 +121,7 @@ class _Pass:
             if routed and inner.test.feature == node.test.feature and self._shape(near) == self._shape(outer):
                 children = [_merged([outer, near]), far]
                 missing = side if node.missing == inner.missing == side else 1 - side
-                return evolve(
-                    node, test=inner.test, children=children if side else children[::-1], missing=missing
-                )
+                return evolve(node, test=inner.test, children=children if side else children[::-1], missing=missing)
         return node
 
     def _shape(self, root: Node) -> int:
@@ -150,9 +136,7 @@ class _Pass:
             if isinstance(node, Split):  # A blend hangs on its own weights, so it is like no other.
                 shapes = tuple(self._shape_of[id(child)][0] for child in below)
                 key = object() if node.missing is None else (node.test, node.missing, node.unseen, shapes)
-            self._shape_of.setdefault(
-                id(pending.pop()), (self._shapes.setdefault(key, len(self._shapes)), node)
-            )
+            self._shape_of.setdefault(id(pending.pop()), (self._shapes.setdefault(key, len(self._shapes)), node))
         return self._shape_of[id(root)][0]
 
 
@@ -174,9 +158,7 @@ def _merged(alike: Sequence[Node]) -> Node:
             return evolve(first, **figures)
         counts = figures["counts"]
         figures["prediction"] = max(counts, key=counts.get) if counts else first.prediction
-        return (lambda children: evolve(first, children=children, **figures)), list(
-            zip(*(n.children for n in nodes))
-        )
+        return (lambda children: evolve(first, children=children, **figures)), list(zip(*(n.children for n in nodes)))
 
     return unfold(alike, step)
 

@@ -31,17 +31,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    status = 0
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
-            warnings.showwarning = lambda message, *_: note(f"note: {message}")  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: note(f"note: {message}")
             status = _run(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # Or the flush at exit would fail again.
-        return 0
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would fail again.
     except KeyboardInterrupt:
         return INTERRUPTED
     except (PuretreeError, OSError, MemoryError) as error:
@@ -51,9 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    parser = ArgumentParser(
-        prog="puretree", description="Decision trees in pure Python. Try: puretree fit iris"
-    )
+    parser = ArgumentParser(prog="puretree", description="Decision trees in pure Python. Try: puretree fit iris")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():

@@ -46,17 +46,10 @@ def run(arguments: Namespace) -> None:
         )
     if arguments.json:
         leaves = [{"node": number, "share": share} for number, share in found.leaves.items()]
-        record = {
-            "row": row,
-            "prediction": found.prediction,
-            "path": list(map(asdict, found.path)),
-            "leaves": leaves,
-        }
+        record = {"row": row, "prediction": found.prediction, "path": list(map(asdict, found.path)), "leaves": leaves}
         print(
             json_text(
-                record
-                | {"reason": dict(found.reason)}
-                | ({} if arguments.to is None else {"counterfactual": other})
+                record | {"reason": dict(found.reason)} | ({} if arguments.to is None else {"counterfactual": other})
             )
         )
         return

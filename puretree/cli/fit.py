@@ -8,13 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from puretree.cli.inputs import add_table_arguments, read_table
-from puretree.cli.learning import (
-    add_learner_arguments,
-    chosen_folds,
-    chosen_learner,
-    prunes_by_default,
-    workers,
-)
+from puretree.cli.learning import add_learner_arguments, chosen_folds, chosen_learner, prunes_by_default, workers
 from puretree.cli.output import check_destination, note, progress_bar, write
 from puretree.data.learner import learner_text
 from puretree.data.table import Dataset
@@ -50,19 +44,14 @@ def run(arguments: Namespace) -> None:
         hint = " (--no-prune keeps them all)"
     elif prunes_by_default(arguments) and not found.pruning:
         hint = " (the whole tree: too few rows to prune by cross-validation)"
-    print(
-        f"\n{found.tree}\n\nTree: {found.size}{hint}\n\nTraining scores, on the rows that the tree was fitted to:"
-    )
+    print(f"\n{found.tree}\n\nTree: {found.size}{hint}\n\nTraining scores, on the rows that the tree was fitted to:")
     if found.validation:
         print(
             f"{found.training.headline}\n\nCross-validated scores, from {folds} folds that no growing or pruning saw:"
         )
         print(found.validation)
     else:
-        print(
-            f"{found.training}\n\nNo held-out scores: {found.why_not_validated}"
-            + " (--folds 5)." * (not folds)
-        )
+        print(f"{found.training}\n\nNo held-out scores: {found.why_not_validated}" + " (--folds 5)." * (not folds))
 
 
 def _say_what_was_read(data: Dataset, arguments: Namespace) -> None:

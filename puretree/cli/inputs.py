@@ -38,26 +38,13 @@ def add_file_arguments(parser: ArgumentParser, optional: bool = False) -> None:
     )
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--footer", action=BooleanOptionalAction, help="whether the last row is a total, to be left out")
-    add(
-        "--skip-lines",
-        type=line_numbers,
-        action="extend",
-        metavar="N[,N]",
-        help="lines to leave out, counted from 1",
-    )
+    add("--skip-lines", type=line_numbers, action="extend", metavar="N[,N]", help="lines to leave out, counted from 1")
     add("--decimal", metavar="CHAR", help="the decimal mark: . or ,")
     add("--thousands", metavar="CHAR", help="the thousands separator: , . ' or a space")
     add(
-        "--missing",
-        action="append",
-        metavar="TEXT",
-        help="a cell that means missing, in place of ? and NA; repeatable",
+        "--missing", action="append", metavar="TEXT", help="a cell that means missing, in place of ? and NA; repeatable"
     )
-    add(
-        "--fold-case",
-        action=BooleanOptionalAction,
-        help="whether categories that differ only in letter case are one",
-    )
+    add("--fold-case", action=BooleanOptionalAction, help="whether categories that differ only in letter case are one")
 
 
 def add_table_arguments(parser: ArgumentParser) -> None:
@@ -65,9 +52,7 @@ def add_table_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("what the columns mean (an option for several columns can be repeated)")
     group.add_argument("--target", metavar="COLUMN", help="what to predict (default: the last column)")
     group.add_argument(
-        "--task",
-        choices=["classification", "regression"],
-        help="default: regression for fractions or over 30 numbers",
+        "--task", choices=["classification", "regression"], help="default: regression for fractions or over 30 numbers"
     )
     group.add_argument("--weights", metavar="COLUMN", help="the column with each row's weight")
     helps = {
@@ -100,16 +85,12 @@ def _is_arff(arguments: Namespace) -> bool:
     }
     for name, value in given.items():
         if name != "encoding" and value is not None:
-            raise OptionError(
-                f"--{name.replace('_', '-')} is for CSV files; an ARFF file declares its own form"
-            )
+            raise OptionError(f"--{name.replace('_', '-')} is for CSV files; an ARFF file declares its own form")
     return True
 
 
 def _file_options(arguments: Namespace) -> dict[str, Any]:
-    return {
-        name: value for name in fields_dict(CsvOptions) if (value := getattr(arguments, name)) is not None
-    }
+    return {name: value for name in fields_dict(CsvOptions) if (value := getattr(arguments, name)) is not None}
 
 
 def read_table(arguments: Namespace) -> Dataset:
@@ -125,6 +106,4 @@ def read_batches(arguments: Namespace, tree: Tree, *, scoring: bool = False) -> 
     """Read DATA with a tree's columns: in batches without the target, or for `scoring` in one with it."""
     if _is_arff(arguments):
         return iter([arff_like(_source(arguments), tree, arguments.encoding)])
-    return csv_batches(
-        _source(arguments), tree, CsvOptions(**_file_options(arguments)), whole=scoring, targets=scoring
-    )
+    return csv_batches(_source(arguments), tree, CsvOptions(**_file_options(arguments)), whole=scoring, targets=scoring)

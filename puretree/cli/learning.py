@@ -40,38 +40,20 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
 
 def add_learner_arguments(parser: ArgumentParser, *, validates: bool = True) -> None:
     add = parser.add_argument_group("the learner").add_argument
-    add(
-        "--learner", choices=list(_LEARNERS), default="cart", help="default: cart, pruned by cross-validation"
-    )
+    add("--learner", choices=list(_LEARNERS), default="cart", help="default: cart, pruned by cross-validation")
     add("--prune", action=BooleanOptionalAction, help="whether to prune (default: yes for cart and c45)")
-    add(
-        "--one-se",
-        action="store_true",
-        help="prune to the smallest tree within one standard error of the best",
-    )
+    add("--one-se", action="store_true", help="prune to the smallest tree within one standard error of the best")
     for name, (kind, text) in _OPTIONS.items():
-        add(
-            f"--{name.replace('_', '-')}",
-            type=kind,
-            metavar={int: "N", float: "X", str: "NAME"}[kind],
-            help=text,
-        )
+        add(f"--{name.replace('_', '-')}", type=kind, metavar={int: "N", float: "X", str: "NAME"}[kind], help=text)
     add("--seed", type=int, default=0, metavar="N", help="for dealing the folds (default: 0)")
     if validates:
-        add(
-            "--folds",
-            type=int,
-            metavar="N",
-            help="for the held-out scores; 0 for none (default: 5; optimal: 0)",
-        )
+        add("--folds", type=int, metavar="N", help="for the held-out scores; 0 for none (default: 5; optimal: 0)")
         add("--jobs", type=int, default=1, metavar="N", help="processes that cross-validate (default: 1)")
 
 
 def chosen_learner(arguments: Namespace, data: Dataset) -> Learner:
     """Return the learner that the options name, for the data's task."""
-    kind = (
-        RegressionCart if arguments.learner == "cart" and not data.classes else _LEARNERS[arguments.learner]
-    )
+    kind = RegressionCart if arguments.learner == "cart" and not data.classes else _LEARNERS[arguments.learner]
     if not data.classes and kind is not RegressionCart:
         raise OptionError(
             f"the task is regression, and --learner {arguments.learner} predicts classes; "
@@ -85,12 +67,12 @@ def chosen_learner(arguments: Namespace, data: Dataset) -> Learner:
     unknown += ["one_se"] * (arguments.one_se and (kind in (C45, Optimal) or arguments.prune is False))
     if unknown:
         raise OptionError(f"--{unknown[0].replace('_', '-')} does not apply to {kind.__name__} as it is set")
-    learner = kind(**options)
+    learner: Cart | RegressionCart = kind(**options)
     if kind is not C45 and (
         arguments.prune or arguments.one_se or (prunes_by_default(arguments) and len(data) >= FEWEST_ROWS)
     ):
         return Pruned(learner, seed=arguments.seed, one_se=arguments.one_se)
-    return learner  # type: ignore[no-any-return]
+    return learner
 
 
 def prunes_by_default(arguments: Namespace) -> bool:
@@ -124,9 +106,7 @@ def workers(jobs: int) -> Iterator[Executor | None]:
         try:
             yield pool
         except BrokenProcessPool:
-            raise PuretreeError(
-                "a worker process died, perhaps for lack of memory; try fewer --jobs"
-            ) from None
+            raise PuretreeError("a worker process died, perhaps for lack of memory; try fewer --jobs") from None
         except KeyboardInterrupt:
             for process in set(active_children()) - others:
                 process.terminate()

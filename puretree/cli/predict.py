@@ -37,16 +37,12 @@ def run(arguments: Namespace) -> None:
     with destination(arguments.output) as file:
         # Spreadsheets in many countries split at semicolons, which could start a formula within a label.
         risky = any(re.search(r"[;\t\r]", label) for label in tree.classes if isinstance(label, str))
-        writer = csv.writer(
-            file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
-        )
+        writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL)
         for batch in read_batches(arguments, tree):
             for own, found in zip(tree.features, batch.features):
                 if own.values and own != found and own.name in tree.tested and own.name not in warned:
                     warned.add(own.name)
-                    note(
-                        f"note: column {own.name!r} has categories that the tree has not seen, such as {brief(found.values[-1])}"
-                    )
+                    note(f"note: column {own.name!r} has values that are new to the tree: {brief(found.values[-1])}")
             rows = [[cells.get(guess, guess)] for guess in predict(tree, batch)]
             for row, shares in zip(rows, predict_proba(tree, batch) if arguments.proba else ()):
                 row += shares.values()
@@ -61,9 +57,6 @@ def as_text(label: Value) -> Value:
     ["'=1+1", '-', '-5', 'a=b']
     """
     harmless = (
-        not isinstance(label, str)
-        or not _FORMULA.match(label)
-        or not label.strip("+-")
-        or parse_numbers([label])
+        not isinstance(label, str) or not _FORMULA.match(label) or not label.strip("+-") or parse_numbers([label])
     )
     return label if harmless else f"'{label}"

@@ -21,12 +21,7 @@ from puretree.views.drawing import draw
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL.json")
-    add(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="a name that ends in .svg or .dot gets a picture, and any other text",
-    )
+    add("-o", "--output", metavar="FILE", help="a name that ends in .svg or .dot gets a picture, and any other text")
     add("--max-depth", type=int, metavar="N", help="show only this many levels")
     add("--node", type=int, metavar="N", help="print only what is below this node")
     add("--rules", action="store_true", help="print one rule for each leaf")
@@ -44,9 +39,7 @@ def run(arguments: Namespace) -> None:
     if (is_listing and (is_picture or arguments.max_depth is not None)) or (
         arguments.node and (is_picture or is_listing)
     ):
-        raise OptionError(
-            "--rules and --json give the whole tree as text, and --node is for the plain text view"
-        )
+        raise OptionError("--rules and --json give the whole tree as text, and --node is for the plain text view")
     result: object
     if arguments.rules:
         found = rules(tree, complete=arguments.complete)

@@ -70,17 +70,12 @@ def chosen_row(arguments: Namespace, tree: Tree) -> dict[str, Value]:
         wanted, seen = arguments.row or 0, 0
         for batch in read_batches(arguments, tree):
             if seen <= wanted < seen + len(batch):
-                row = {
-                    feature.name: column[wanted - seen]
-                    for feature, column in zip(batch.features, batch.columns)
-                }
+                row = {feature.name: column[wanted - seen] for feature, column in zip(batch.features, batch.columns)}
                 break
             seen += len(batch)
         else:
             raise OptionError(f"there is no row {wanted}; the data has {seen} rows, counted from 0")
     row |= {feature.name: cell(feature, text) for feature, text in pairs(tree, arguments.set)}
     if absent := [name for name in tree.tested if name not in row]:
-        raise OptionError(
-            f"the tree also tests {listing(absent)}; add --set NAME=VALUE, or NAME=? for a missing value"
-        )
+        raise OptionError(f"the tree also tests {listing(absent)}; add --set NAME=VALUE, or NAME=? for a missing value")
     return row

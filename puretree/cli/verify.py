@@ -10,6 +10,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from attrs import asdict
@@ -43,30 +44,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--monotonic", metavar="NAME", help="the prediction never falls as this feature grows", **repeated)
     add("--decreasing", action="store_true", default=None, help="with --monotonic: it never rises")
     add("--label", help="with --monotonic: the class whose probability is meant")
-    add(
-        "--always",
-        metavar="LABEL",
-        help="it gives this label, one of A,B, or a number in LOW..HIGH",
-        **repeated,
-    )
-    add(
-        "--where",
-        metavar="NAME=VALUES",
-        help="with --always: a value, ? for missing, A,B, or LOW..HIGH",
-        **repeated,
-    )
+    add("--always", metavar="LABEL", help="it gives this label, one of A,B, or a number in LOW..HIGH", **repeated)
+    add("--where", metavar="NAME=VALUES", help="with --always: a value, ? for missing, A,B, or LOW..HIGH", **repeated)
     add(
         "--robust",
         metavar="[NAME=]RADIUS",
         help="a row keeps its prediction when its numbers move this far",
         **repeated,
     )
-    parser.add_argument(
-        "--complete", action="store_true", help="limit the claims to rows with nothing missing"
-    )
-    parser.add_argument(
-        "--json", action="store_true", help="print JSON: an object, or for several claims a list"
-    )
+    parser.add_argument("--complete", action="store_true", help="limit the claims to rows with nothing missing")
+    parser.add_argument("--json", action="store_true", help="print JSON: an object, or for several claims a list")
     add_row_arguments(parser)
 
 
@@ -78,11 +65,9 @@ def run(arguments: Namespace) -> int:
     if not verdicts:
         raise OptionError("name a claim: --equivalent, --independent, --monotonic, --always or --robust")
     records = [{"holds": verdict.holds, **asdict(verdict)} for verdict in verdicts]
-    print(
-        json_text(records if len(records) > 1 else records[0])
-        if arguments.json
-        else "\n".join(map(str, verdicts))
-    )
+    text = json_text(records if len(records) > 1 else records[0]) if arguments.json else "\n".join(map(str, verdicts))
+    with suppress(BrokenPipeError):  # A reader that has gone must not turn a refutation into success.
+        print(text)
     return 0 if all(verdicts) else REFUTED
 
 
@@ -92,17 +77,13 @@ def _verdicts(tree: Tree, arguments: Namespace) -> Iterator[Verdict]:
     yield from (independent(tree, name, complete=complete) for name in arguments.independent)
     label = None if arguments.label is None else cell(tree.outcome, arguments.label)
     yield from (
-        monotonic(tree, name, not arguments.decreasing, label, complete=complete)
-        for name in arguments.monotonic
+        monotonic(tree, name, not arguments.decreasing, label, complete=complete) for name in arguments.monotonic
     )
     where = _by_feature(tree, arguments.where)
     for text in arguments.always:
         wanted = cells(tree.outcome, text)
         yield always(
-            tree,
-            wanted[0] if isinstance(wanted, list) and len(wanted) == 1 else wanted,
-            where,
-            complete=complete,
+            tree, wanted[0] if isinstance(wanted, list) and len(wanted) == 1 else wanted, where, complete=complete
         )
     if arguments.robust:
         radius = _by_feature(tree, [text for text in arguments.robust if "=" in text])

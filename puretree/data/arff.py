@@ -85,9 +85,7 @@ def arff_like(source: Source, tree: Tree, encoding: str = "utf-8") -> Dataset:
     return evolve(data, weights=tuple(weights))
 
 
-def _parse(
-    text: Iterable[str],
-) -> tuple[list[_Attribute], list[int], list[tuple[str | None, ...]], list[float]]:
+def _parse(text: Iterable[str]) -> tuple[list[_Attribute], list[int], list[tuple[str | None, ...]], list[float]]:
     statements = ((line, tokens) for line, raw in enumerate(text, 1) if (tokens := _tokens(line, raw)))
     attributes = _header(statements)
     lines, rows, weights = [], [], []
@@ -133,9 +131,7 @@ def _header(statements: Iterator[tuple[int, list[_Token]]]) -> list[_Attribute]:
                 raise DataError(f"line {line} is past the limit of {MAX_COLUMNS:,} columns")
             attributes[tokens[1].text] = _attribute(line, tokens[1].text, tokens[2:])
         elif keyword != "@relation":
-            raise DataError(
-                f"line {line}: expected @attribute, a name and a type, not {brief(tokens[0].text)}"
-            )
+            raise DataError(f"line {line}: expected @attribute, a name and a type, not {brief(tokens[0].text)}")
     raise DataError("there is no @data line; is this an ARFF file?")
 
 
@@ -165,10 +161,7 @@ def _column(attribute: _Attribute, cells: tuple[str | None, ...], lines: list[in
     if attribute.kind == "numeric":
         meanings, wanted = parse_numbers(texts), "a finite number"
     else:
-        meanings, wanted = (
-            {text: text for text in attribute.values or texts},
-            f"in {listing(attribute.values)}",
-        )
+        meanings, wanted = ({text: text for text in attribute.values or texts}, f"in {listing(attribute.values)}")
     for text in texts:
         if text not in meanings:
             raise DataError(
@@ -180,9 +173,7 @@ def _column(attribute: _Attribute, cells: tuple[str | None, ...], lines: list[in
 def _reason_to_skip(attribute: _Attribute, cells: tuple[str | None, ...], lines: list[int]) -> str | None:
     if attribute.kind == "date":
         return "it holds dates"
-    if attribute.kind == "nominal" and any(
-        cells
-    ):  # Its values are declared, so they are meant as categories.
+    if attribute.kind == "nominal" and any(cells):  # Its values are declared, so they are meant as categories.
         return None
     column = TextColumn(attribute.name, [text or "" for text in cells], lines, CsvOptions())
     return reason_to_skip(column, attribute.name)

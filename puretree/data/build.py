@@ -49,9 +49,7 @@ def dataset(
         if target is None:
             target = series_name if isinstance(series_name, str) and series_name else "y"
             if target == series_name and target in columns:
-                raise DataError(
-                    f"the target {target!r} is among the rows' columns too; write target={target!r}"
-                )
+                raise DataError(f"the target {target!r} is among the rows' columns too; write target={target!r}")
             while target in columns:
                 target += "_"
     elif target is None:
@@ -106,9 +104,7 @@ def assemble(
         targets = as_labels(labels)
         classes = _ordered(labels.texts or targets, outcomes.declared, target)
         if len(classes) > MAX_CLASSES:
-            raise DataError(
-                f"the target {target!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}"
-            )
+            raise DataError(f"the target {target!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}")
     else:
         targets = labels.values
         check_numeric(targets, target)

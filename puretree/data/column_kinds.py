@@ -62,10 +62,6 @@ def reason_to_skip(column: TextColumn, header: str) -> str | None:
         if _IDENTIFIER.fullmatch(header) or (in_a_run and _COUNTER.fullmatch(header)):
             return "it numbers the rows"
     values = [*column.strays, *numbers]
-    if (
-        len(values) >= NEVER_REPEATS_ROWS
-        and not holds_numbers(column)
-        and column.count(values) == len(values)
-    ):
+    if len(values) >= NEVER_REPEATS_ROWS and not holds_numbers(column) and column.count(values) == len(values):
         return "it is text that never repeats"
     return None

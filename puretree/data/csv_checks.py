@@ -20,9 +20,7 @@ def check_header(sheet: Sheet, columns: Sequence[TextColumn]) -> None:
             raise DataError(f"line {sheet.line}: column {at + 1} has no name; name it, or {TITLE_HINT}")
     if names == [str(at) for at in range(len(names))]:  # How pandas names columns that have no names.
         return
-    numeric = [
-        name for name, column in zip(names, columns) if name and column.numbers and holds_numbers(column)
-    ]
+    numeric = [name for name, column in zip(names, columns) if name and column.numbers and holds_numbers(column)]
     recurring = sum(name in column.texts for name, column in zip(names, columns))
     if (numeric and len(parse_numbers(numeric)) == len(numeric)) or 2 * recurring > len(names):
         raise DataError(
@@ -51,9 +49,7 @@ def check_decimal_points(sheet: Sheet, columns: Sequence[TextColumn]) -> None:
     """Refuse a file with semicolons, as where the comma is decimal, whose every point could mark thousands."""
     if sheet.delimiter != ";" or not columns or columns[0].options.decimal or columns[0].options.thousands:
         return
-    pointed = [
-        (column, text) for column in columns if not column.strays for text in column.numbers if "." in text
-    ]
+    pointed = [(column, text) for column in columns if not column.strays for text in column.numbers if "." in text]
     if pointed and all(_GROUPED.fullmatch(text) for _, text in pointed):
         column, text = pointed[0]
         raise column.fault(

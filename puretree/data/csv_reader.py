@@ -60,9 +60,7 @@ def read_csv(
     )
     if like is not None:
         if any((target, categorical, numeric, ignore, keep, weights, task)):
-            raise OptionError(
-                "like= takes the target, columns, kinds and task from the tree; name none of them"
-            )
+            raise OptionError("like= takes the target, columns, kinds and task from the tree; name none of them")
         [data] = csv_batches(source, like, options, whole=True)
         return data
     with reading(source, encoding) as lines:
@@ -113,8 +111,7 @@ def _text_columns(sheet: Sheet, options: CsvOptions) -> list[TextColumn]:
     if not lines:
         raise DataError(f"there are no rows below the header on line {sheet.line}")
     columns = [
-        TextColumn(name or f"column {at + 1}", cells[at::width], lines, options)
-        for at, name in enumerate(sheet.names)
+        TextColumn(name or f"column {at + 1}", cells[at::width], lines, options) for at, name in enumerate(sheet.names)
     ]
     if len({column.name for column in columns}) < width:
         raise DataError(f"line {sheet.line}: a column has no name; name it, or {TITLE_HINT}")

@@ -104,9 +104,7 @@ def _records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
                 yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
-        cause = f"a cell is past the limit of {csv.field_size_limit():,} characters, or " * (
-            "limit" in str(error)
-        )
+        cause = f"a cell is past the limit of {csv.field_size_limit():,} characters, or " * ("limit" in str(error))
         raise DataError(f"line {start}: {cause}a quote is not closed where its cell ends") from None
 
 
@@ -117,15 +115,12 @@ def _header(line: int, cells: Sequence[str]) -> list[str]:
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
     if repeated:
         raise DataError(
-            f"line {line}: two columns have the name {listing(repeated)}; rename one, {TITLE_HINT} or, "
-            f"{NO_HEADER_HINT}"
+            f"line {line}: two columns have the name {listing(repeated)}; rename one, {TITLE_HINT} or, {NO_HEADER_HINT}"
         )
     return names
 
 
-def _body(
-    records: Iterator[Record], names: list[str], header_line: int, footer: bool | None
-) -> Iterator[Record]:
+def _body(records: Iterator[Record], names: list[str], header_line: int, footer: bool | None) -> Iterator[Record]:
     """Yield records of the header's width, each a step late, so that the last can be treated apart."""
     width = len(names)
     previous: Record | None = None

@@ -21,7 +21,7 @@ def is_frame(source: object) -> bool:
 def as_list(source: Any, what: str) -> list[Any]:
     """Return the items of an iterable, an array or a series."""
     for method in ("tolist", "to_list"):
-        if hasattr(source, method) and getattr(source, "ndim", 1) and not _holds_times(source):
+        if hasattr(source, method) and getattr(source, "ndim", 1) != 0 and not _holds_times(source):
             return list(getattr(source, method)())
     if isinstance(source, Mapping | set | frozenset) or not isinstance(source, Iterable):
         raise DataError(f"{what} must be a sequence, not a {type(source).__name__}")

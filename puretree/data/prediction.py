@@ -40,9 +40,7 @@ def sparse_probabilities(tree: Tree, rows: Any) -> list[dict[Value, float]]:
     """Give each row's probabilities, without the classes that have none."""
     if not tree.classes:
         raise DataError("a regression tree has no probabilities; use predict")
-    return _each(
-        lambda row: probabilities(tree, reach(tree, checked_row(tree, row)).leaves), _rows(tree, rows)
-    )
+    return _each(lambda row: probabilities(tree, reach(tree, checked_row(tree, row)).leaves), _rows(tree, rows))
 
 
 def _each(answer: Callable[[Any], Answer], rows: Iterable[Any]) -> list[Answer]:

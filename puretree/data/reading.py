@@ -47,9 +47,7 @@ def finish(
             raise DataError(f"the target column {target!r} is empty; name another with target= (--target)")
         count, first = len(lines) - len(kept), lines[outcomes.cells.index(None)]
         notes.append(f"left out {count} row{'s' * (count > 1)} with no {target!r}, the first on line {first}")
-        columns = {
-            name: RawColumn(pick(cells, kept), declared) for name, (cells, declared) in columns.items()
-        }
+        columns = {name: RawColumn(pick(cells, kept), declared) for name, (cells, declared) in columns.items()}
         outcomes = RawColumn(pick(outcomes.cells, kept), outcomes.declared)
         weights = None if weights is None else pick(weights, kept)
     data = assemble(columns, target, outcomes, weights, task, skipped)

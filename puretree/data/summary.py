@@ -74,9 +74,7 @@ class Description(Printable):
         """
         if one not in self._series or other not in self._series:
             raise DataError(f"{one!r} and {other!r} must both be number columns or the target")
-        pairs = [
-            (x, y) for x, y in zip(self._series[one], self._series[other]) if x is not None and y is not None
-        ]
+        pairs = [(x, y) for x, y in zip(self._series[one], self._series[other]) if x is not None and y is not None]
         xs, ys = [x for x, _ in pairs], [y for _, y in pairs]
         try:
             return max(-1.0, min(1.0, correlation(xs, ys))) if len(set(xs)) > 1 < len(set(ys)) else None
@@ -110,18 +108,12 @@ class Description(Printable):
                 categories.append([*start, str(len(column.counts)), _frequent(column.counts)])
         if numbers:
             blocks.append(
-                Grid(
-                    ["number", "count", "missing", "mean", "std", "min", "25%", "50%", "75%", "max"], numbers
-                )
+                Grid(["number", "count", "missing", "mean", "std", "min", "25%", "50%", "75%", "max"], numbers)
             )
         if categories:
-            blocks.append(
-                Grid(["category", "count", "missing", "values", "most frequent"], categories, left=5)
-            )
+            blocks.append(Grid(["category", "count", "missing", "values", "most frequent"], categories, left=5))
         if self.class_counts:
-            balance = [
-                [value_text(c), str(n), f"{n / self.n_rows:.2%}"] for c, n in self.class_counts.items()
-            ]
+            balance = [[value_text(c), str(n), f"{n / self.n_rows:.2%}"] for c, n in self.class_counts.items()]
             blocks.append(Grid(["class", "rows", "share"], balance))
         return blocks + self._correlation_blocks()
 
@@ -162,18 +154,14 @@ def describe(data: Dataset) -> Description:
     return Description(len(data), data.target, FrozenMap(columns), balance, missing, repeats, data)
 
 
-def _summary(
-    name: str, cells: Sequence[Value], values: Sequence[Value] | None
-) -> NumberSummary | CategorySummary:
+def _summary(name: str, cells: Sequence[Value], values: Sequence[Value] | None) -> NumberSummary | CategorySummary:
     known = [cell for cell in cells if cell is not None]
     count, missing = len(known), len(cells) - len(known)
     if values is not None or not known:
         seen = Counter(known)
         return CategorySummary(count, missing, Counts((value, seen[value]) for value in values or ()))
     if max(map(abs, known)) > 1e150:
-        raise DataError(
-            f"column {name!r} holds numbers past 1e150, whose variance no float can hold; rescale it"
-        )
+        raise DataError(f"column {name!r} holds numbers past 1e150, whose variance no float can hold; rescale it")
     q1, median, q3 = quantiles(known, method="inclusive") if count > 1 else known * 3
     spread = stdev(known) if count > 1 else None
     return NumberSummary(count, missing, mean(known), spread, min(known), q1, median, q3, max(known))

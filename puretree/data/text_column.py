@@ -78,9 +78,7 @@ class TextColumn:
     def numbers(self) -> dict[str, float]:
         """The texts that are numbers, with their values."""
         thousands = self.options.thousands
-        return parse_numbers(
-            self.texts, self.options.decimal or ("," if thousands == "." else "."), thousands
-        )
+        return parse_numbers(self.texts, self.options.decimal or ("," if thousands == "." else "."), thousands)
 
     @cached_property
     def strays(self) -> list[str]:
@@ -112,9 +110,7 @@ class TextColumn:
         """Read the cells as numbers; the first that is not one is an error."""
         if self.strays:
             if hint := notation_hint([*self.numbers, *self.strays]) or notation_hint(self.strays):
-                raise self.fault(
-                    self.strays[0], f"has a decimal comma or thousands separator; say {hint}{remedy}"
-                )
+                raise self.fault(self.strays[0], f"has a decimal comma or thousands separator; say {hint}{remedy}")
             raise self.fault(
                 self.strays[0],
                 "is not a finite number, as the column's cells must be; correct it, list it in missing= "

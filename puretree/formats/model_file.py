@@ -42,9 +42,7 @@ def to_json(tree: Tree) -> str:
     ]
     lists = {"features": features, "nodes": [_record(*pair, positions) for pair in zip(nodes, children)]}
     try:
-        parts = [
-            f' "{key}": {json.dumps(value)}' for key, value in (head | {"by_name": tree.by_name}).items()
-        ]
+        parts = [f' "{key}": {json.dumps(value)}' for key, value in (head | {"by_name": tree.by_name}).items()]
         for key, items in lists.items():
             parts.append(f' "{key}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "\n ]")
     except ValueError as error:
@@ -87,9 +85,7 @@ def from_json(text: str | bytes) -> Tree:
     version = document.get("version")
     if type(version) is not int or version != VERSION:
         raise DataError(f"the model file has version {brief(version)}; this puretree reads version {VERSION}")
-    _expect(
-        document, "the model file", ("format", "version", "target", "classes", "by_name", "features", "nodes")
-    )
+    _expect(document, "the model file", ("format", "version", "target", "classes", "by_name", "features", "nodes"))
     _check_limits(columns=len(document["features"]), classes=len(document["classes"]))
     features = [
         Feature(**_expect(record, f"feature {number}", ("name", "kind"), ("values",)))
@@ -161,11 +157,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _check_limits(size: int = 0, columns: int = 0, classes: int = 0) -> None:
-    limits = (
-        (size, MAX_MODEL_BYTES, "bytes"),
-        (columns, MAX_COLUMNS, "features"),
-        (classes, MAX_CLASSES, "classes"),
-    )
+    limits = ((size, MAX_MODEL_BYTES, "bytes"), (columns, MAX_COLUMNS, "features"), (classes, MAX_CLASSES, "classes"))
     for found, limit, unit in limits:
         if found > limit:
             raise DataError(f"the model is past the limit of {limit:,} {unit} for a model file")

@@ -24,26 +24,18 @@ def from_sklearn(estimator: Any, *, names: Sequence[str] | None = None, target: 
     if isinstance(inner, Tree):
         return inner
     if inner is None or not hasattr(inner, "children_left"):
-        raise DataError(
-            f"expected a fitted scikit-learn decision tree, and this {type(estimator).__name__} is not one"
-        )
+        raise DataError(f"expected a fitted scikit-learn decision tree, and this {type(estimator).__name__} is not one")
     if inner.n_outputs != 1:
         raise DataError(f"the estimator predicts {inner.n_outputs} targets, and a Tree has one")
     if names is None:
         names = getattr(estimator, "feature_names_in_", [f"x{at}" for at in range(inner.n_features)])
     if len(names) != inner.n_features:
-        raise OptionError(
-            f"names has {len(names)} entries, but the estimator has {inner.n_features} features"
-        )
+        raise OptionError(f"names has {len(names)} entries, but the estimator has {inner.n_features} features")
     features = [Feature(str(name), "number") for name in names]
     classes = estimator.classes_.tolist() if hasattr(estimator, "classes_") else []
     arrays = "children_left children_right feature threshold value weighted_n_node_samples impurity"
-    lefts, rights, columns, cuts, values, weights, impurities = (
-        getattr(inner, a).tolist() for a in arrays.split()
-    )
-    gaps_left = (
-        inner.missing_go_to_left.tolist() if hasattr(inner, "missing_go_to_left") else [0] * len(lefts)
-    )
+    lefts, rights, columns, cuts, values, weights, impurities = (getattr(inner, a).tolist() for a in arrays.split())
+    gaps_left = inner.missing_go_to_left.tolist() if hasattr(inner, "missing_go_to_left") else [0] * len(lefts)
 
     def step(number: int) -> Node | tuple[Build, list[int]]:
         figures = _statistics(values[number][0], weights[number], impurities[number], classes)

@@ -30,9 +30,7 @@ _CRITERIA: Mapping[str, Criterion] = {"gini": gini, "entropy": entropy}
 def _criterion(*names: str) -> Check:
     def check(name: str, value: Any) -> None:
         if not callable(value) and value not in names:
-            raise OptionError(
-                f"{name} must be {listing(names)} or a function of a Counter, not {brief(value)}"
-            )
+            raise OptionError(f"{name} must be {listing(names)} or a function of a Counter, not {brief(value)}")
 
     return check
 
@@ -40,9 +38,7 @@ def _criterion(*names: str) -> Check:
 def _rows_or_share(least: int) -> Check:
     def check(name: str, value: Any) -> None:
         if not (type(value) is float and 0 < value <= 1) and not (type(value) is int and value >= least):
-            raise OptionError(
-                f"{name} must be at least {least} rows, or a share up to 1.0, not {brief(value)}"
-            )
+            raise OptionError(f"{name} must be at least {least} rows, or a share up to 1.0, not {brief(value)}")
 
     return check
 
@@ -90,9 +86,7 @@ class Cart(CartOptions):
     class_weight: FrozenMap[Value, float] | str | None = field(default=None, converter=_class_weight)
 
     def strategy(self, data: Dataset) -> "CartStrategy":
-        if isinstance(self.class_weight, Mapping) and (
-            unknown := self.class_weight.keys() - set(data.classes)
-        ):
+        if isinstance(self.class_weight, Mapping) and (unknown := self.class_weight.keys() - set(data.classes)):
             names = listing(sorted(unknown, key=repr))
             raise OptionError(f"class_weight names {names}, but the classes are {listing(data.classes)}")
         criterion = _CRITERIA[self.criterion] if isinstance(self.criterion, str) else self.criterion
@@ -148,9 +142,7 @@ class CartStrategy:
             return f"it has fewer rows than min_samples_split={options.min_samples_split}"
         candidate = search.best(sample) if len(sample.rows) >= 2 * search.min_rows else None
         if candidate is None:
-            return NO_CANDIDATE + f" and leaves min_samples_leaf={options.min_samples_leaf}" * (
-                search.min_rows > 1
-            )
+            return NO_CANDIDATE + f" and leaves min_samples_leaf={options.min_samples_leaf}" * (search.min_rows > 1)
         children = search.divide(sample, candidate, depth + 1 == options.max_depth)
         if self._min_decrease:
             saved = decrease(sample.leaf, [child.leaf for child in children])

@@ -78,7 +78,8 @@ def grow(strategy: Strategy, progress: Progress, max_leaves: int | None = None) 
         seeds = [(child, depth + 1, decide(child, depth + 1) if max_leaves else None) for child in children]
         return partial(unchecked.split, sample.leaf, test, missing, blends), seeds
 
-    node = unfold((root, 0, None), step, _urgency if max_leaves else None)
+    first: Seed = root, 0, None
+    node = unfold(first, step, _urgency if max_leaves else None)
     progress(1.0)
     return node
 

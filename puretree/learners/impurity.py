@@ -54,9 +54,7 @@ def remaining(parts: Iterable[Counter[Any]], impurity: Criterion) -> float:
     return fsum(weight / total * impurity(part) for weight, part in weighed if weight)
 
 
-def information_gain(
-    parent: Counter[Any], parts: Iterable[Counter[Any]], impurity: Criterion = entropy
-) -> float:
+def information_gain(parent: Counter[Any], parts: Iterable[Counter[Any]], impurity: Criterion = entropy) -> float:
     """Return the impurity that a split of `parent` into `parts` removes.
 
     >>> information_gain(Counter(go=2, stay=2), [Counter(go=2), Counter(stay=2)])

@@ -50,9 +50,7 @@ def weighty(data: Dataset) -> Dataset:
     if not len(kept):
         raise DataError("all weights are zero; at least one row must have weight")
 
-    def surviving(
-        values: Sequence[Value], before: Sequence[Value], after: Sequence[Value]
-    ) -> tuple[Value, ...]:
+    def surviving(values: Sequence[Value], before: Sequence[Value], after: Sequence[Value]) -> tuple[Value, ...]:
         gone = set(before).difference(after)
         return tuple(value for value in values if value not in gone)
 
@@ -133,9 +131,7 @@ class Problem:
     def codes(self) -> list[dict[Value, int]]:
         """For each column, the position of each category; missing values come last."""
         return [
-            {value: at for at, value in enumerate((*feature.values, None))}
-            if feature.kind == "category"
-            else {}
+            {value: at for at, value in enumerate((*feature.values, None))} if feature.kind == "category" else {}
             for feature in self.features
         ]
 
@@ -178,10 +174,7 @@ class ClassProblem(Problem):
         units, denominator = as_integers(data.weights)
         if class_weight is not None:
             factors, scale = as_integers(class_factors(data, class_weight))
-            units, denominator = (
-                [unit * factors[c] for unit, c in zip(units, self.labels)],
-                denominator * scale,
-            )
+            units, denominator = ([unit * factors[c] for unit, c in zip(units, self.labels)], denominator * scale)
         super().__init__(data, criterion, units, denominator)
         self._leaves: dict[Totals, Leaf] = {}
 
@@ -234,8 +227,7 @@ def class_factors(data: Dataset, class_weight: Mapping[Value, float] | str) -> l
         totals[label] += unit
     whole = totals.total()
     return [
-        min(whole, len(totals) * totals[label] << 400) / (len(totals) * totals[label] or 1)
-        for label in data.classes
+        min(whole, len(totals) * totals[label] << 400) / (len(totals) * totals[label] or 1) for label in data.classes
     ]
 
 

@@ -25,7 +25,7 @@ from puretree.model.tree import Tree
 SAME_ERROR = 1e-9  # Relative. Errors this close tie, and the smaller tree wins.
 
 
-def _prunable(_owner: Any, _field: Any, learner: object) -> None:
+def _prunable(_owner: Any, _field: Any, learner: Any) -> None:
     if not isinstance(learner, Cart | RegressionCart | Id3):
         raise OptionError(f"Pruned takes a Cart(), RegressionCart() or Id3(), not {brief(learner)}")
 
@@ -120,10 +120,7 @@ def pruning_table(
     squares = accumulate(fsum(square for _, square in step) / total for step in changes)
     rows = tuple(
         PruningRow(
-            alpha,
-            step.n_leaves,
-            scale * max(mean, 0.0),
-            scale * sqrt(max(square - mean**2, 0.0) / effective_rows),
+            alpha, step.n_leaves, scale * max(mean, 0.0), scale * sqrt(max(square - mean**2, 0.0) / effective_rows)
         )
         for alpha, step, mean, square in zip(tried, path, means, squares)
     )

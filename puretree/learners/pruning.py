@@ -106,9 +106,7 @@ def prune(tree: Tree, alpha: float | None = None, *, node: int | None = None) ->
 
 def cut_at(tree: Tree, alphas: Sequence[float], alpha: float) -> Tree:
     """Prune a tree whose `collapse_alphas` are known."""
-    return cut_nodes(
-        tree, {number for number, own in enumerate(alphas) if own <= alpha * (1 + SAME_ALPHA / 100)}
-    )
+    return cut_nodes(tree, {number for number, own in enumerate(alphas) if own <= alpha * (1 + SAME_ALPHA / 100)})
 
 
 def cut_nodes(tree: Tree, numbers: Collection[int]) -> Tree:
@@ -119,10 +117,6 @@ def cut_nodes(tree: Tree, numbers: Collection[int]) -> Tree:
         node = nodes[number]
         if not isinstance(node, Split):
             return node
-        return (
-            node.as_leaf()
-            if number in numbers
-            else (lambda below: evolve(node, children=below), children[number])
-        )
+        return node.as_leaf() if number in numbers else (lambda below: evolve(node, children=below), children[number])
 
     return evolve(tree, root=unfold(0, step))

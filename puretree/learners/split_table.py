@@ -70,21 +70,13 @@ class SplitTable(Printable):
 
         lines = [["all rows", *figures(leaf), "", *[""] * len(extra)]]
         for row in self.rows:
-            scores = map(
-                _figure, [row.impurity, row.gain, row.split_information, row.gain_ratio][: 2 + len(extra)]
-            )
+            scores = map(_figure, [row.impurity, row.gain, row.split_information, row.gain_ratio][: 2 + len(extra)])
             lines.append(
-                [
-                    value_text(row.feature) + " *" * (row.feature == self.winner),
-                    *[""] * (1 + len(own)),
-                    *scores,
-                ]
+                [value_text(row.feature) + " *" * (row.feature == self.winner), *[""] * (1 + len(own)), *scores]
             )
             for at, branch in enumerate(row.branches):
                 detour = " or missing" * (row.missing == at and not isinstance(row.test, IsMissing))
-                lines.append(
-                    [f"  {branch_text(row.test, at)}{detour}", *figures(branch), "", *[""] * len(extra)]
-                )
+                lines.append([f"  {branch_text(row.test, at)}{detour}", *figures(branch), "", *[""] * len(extra)])
         notes = [f"{value_text(row.feature)}: {row.note}" for row in self.rows if row.note]
         return [
             f"Node {self.node}: {' and '.join(self.path) or 'the root'}",
@@ -120,9 +112,7 @@ def split_table(
 def _greedy(learner: Learner) -> Callable[[Dataset], Strategy]:
     inner = learner.learner if isinstance(learner, Pruned) else expect_learner(learner)
     if not hasattr(inner, "strategy"):
-        raise OptionError(
-            f"{type(inner).__name__} does not choose one split at a time, so it has no split table"
-        )
+        raise OptionError(f"{type(inner).__name__} does not choose one split at a time, so it has no split table")
     return cast(Any, inner).strategy  # type: ignore[no-any-return]
 
 
@@ -138,9 +128,7 @@ def split_table_of(tree: Tree, data: Dataset, learner: Learner, node: int) -> Sp
     sample, path = strategy.root(), []
     for parent, child in pairwise(reversed(way)):
         split, branch = cast(Split, nodes[parent]), children[parent].index(child)
-        candidate = Candidate(
-            columns[split.test.feature], split.test, split.missing if split.saw_missing else None
-        )
+        candidate = Candidate(columns[split.test.feature], split.test, split.missing if split.saw_missing else None)
         sample = strategy.divide(sample, candidate)[branch]
         path.append(f"{value_text(split.test.feature)} {conditions(split)[branch]}")
     rows = tuple(map(_row, strategy.appraise(sample))) if sample.leaf.weight else ()
@@ -167,7 +155,7 @@ def _reason(
         inner = learner.learner if isinstance(learner, Pruned) else learner
         limit = getattr(inner, "max_leaf_nodes", None)
         causes = [f"the tree had reached max_leaf_nodes={limit}"] * bool(limit)
-        if not limit or inner is not learner or getattr(inner, "ccp_alpha", 0):
+        if not limit or inner is not learner or getattr(inner, "ccp_alpha", 0) > 0:
             causes.append("it was pruned: the subtree did not save enough errors or impurity")
         name = value_text(decision.candidate.test.feature)
         return f"The best test is on {name}, but this is a leaf because {', or '.join(causes)}."
@@ -181,7 +169,4 @@ def _reason(
         for row in rows
         if row.test != actual.test and isclose(score(row), best, abs_tol=1e-12 * (sample.leaf.impurity or 0))
     ]
-    return (
-        f"* {name} wins with {strategy.rule}."
-        + f" It ties with {', '.join(tied)}, and comes first." * bool(tied)
-    )
+    return f"* {name} wins with {strategy.rule}." + f" It ties with {', '.join(tied)}, and comes first." * bool(tied)

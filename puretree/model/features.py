@@ -88,15 +88,11 @@ def check_nodes(nodes: Iterable[Node], features: Sequence[Feature], classes: Seq
     label_types = {type(None), *(kind for kind, name in TYPE_NAMES.items() if name == label_name)}
     for number, node in enumerate(nodes):
         prediction = node.prediction
-        if type(prediction) not in label_types or (
-            labels and prediction is not None and prediction not in labels
-        ):
+        if type(prediction) not in label_types or (labels and prediction is not None and prediction not in labels):
             allowed = f"one of the classes {listing(classes)}" if classes else "a number, as regression needs"
             raise DataError(f"node {number} predicts {brief(prediction)}, which is not {allowed}")
         if not labels.issuperset(node.counts):
-            raise DataError(
-                f"node {number} counts {listing(node.counts)}; the classes are {listing(classes)}"
-            )
+            raise DataError(f"node {number} counts {listing(node.counts)}; the classes are {listing(classes)}")
         if type(node) is not Split:
             continue
         test, name = node.test, node.test.feature
@@ -110,6 +106,4 @@ def check_nodes(nodes: Iterable[Node], features: Sequence[Feature], classes: Seq
         named = named_values(test)
         ends = TYPE_NAMES[type(named[0])], TYPE_NAMES[type(named[-1])]
         if not values[name].issuperset(named) or ends != (holds[name], holds[name]):
-            raise DataError(
-                f"node {number} tests {listing(named)}; not all are values of the feature {name!r}"
-            )
+            raise DataError(f"node {number} tests {listing(named)}; not all are values of the feature {name!r}")

@@ -97,8 +97,7 @@ class Split:
     children: tuple["Node", ...] = field(converter=_children)
     unseen: int = field(default=Factory(lambda self: heaviest(self.children), takes_self=True), kw_only=True)
     missing: int | None = field(
-        default=Factory(lambda self: 0 if type(self.test) is IsMissing else self.unseen, takes_self=True),
-        kw_only=True,
+        default=Factory(lambda self: 0 if type(self.test) is IsMissing else self.unseen, takes_self=True), kw_only=True
     )
     saw_missing: bool = field(default=False, kw_only=True)
     prediction: Value = field(default=None, kw_only=True, converter=_optional_label)

@@ -23,17 +23,13 @@ def amount(*, positive: bool = False, most: float = inf, optional: bool = False)
     wanted = "a number above 0" if positive else "a number of at least 0"
     wanted += f" and at most {most}" if most < inf else ""
     return _check(
-        wanted,
-        lambda x: type(x) in (int, float) and 0 <= x <= min(most, 1e308) and not (positive and x == 0),
-        optional,
+        wanted, lambda x: type(x) in (int, float) and 0 <= x <= min(most, 1e308) and not (positive and x == 0), optional
     )
 
 
 def one_of(*choices: object) -> Check:
     """Allow only the listed values."""
-    return _check(
-        f"one of {listing(choices)}", lambda x: any(type(x) is type(c) and x == c for c in choices), False
-    )
+    return _check(f"one of {listing(choices)}", lambda x: any(type(x) is type(c) and x == c for c in choices), False)
 
 
 def _check(wanted: str, allows: Callable[[Any], bool], optional: bool) -> Check:
@@ -51,6 +47,4 @@ def plain(value: Any) -> Any:
 
 def option(default: Any, check: Check) -> Any:
     """Declare a checked field of a frozen options class."""
-    return field(
-        default=default, kw_only=True, converter=plain, validator=lambda _, at, value: check(at.name, value)
-    )
+    return field(default=default, kw_only=True, converter=plain, validator=lambda _, at, value: check(at.name, value))

@@ -50,10 +50,7 @@ def predictor(tree: "Tree") -> Callable[[Any], Value]:
             return _with_gaps(tree, row, node, numbers, texts)
         while type(node) is tuple:
             key, threshold, low, high, _ = node
-            if threshold is None:
-                node = low.get(row[key], high)
-            else:
-                node = low if row[key] <= threshold else high
+            node = low.get(row[key], high) if threshold is None else low if row[key] <= threshold else high
         return node
 
     return predict

@@ -62,7 +62,5 @@ def blocks_element(blocks: Sequence[Block]) -> "Element":
         for tag, line in [("th", block.header), *(("td", row) for row in block.rows)]:
             cells = SubElement(table, "tr")
             for at, cell in enumerate(line):
-                SubElement(
-                    cells, tag, style=f"text-align:{'left' if at < block.left else 'right'}"
-                ).text = cell
+                SubElement(cells, tag, style=f"text-align:{'left' if at < block.left else 'right'}").text = cell
     return holder

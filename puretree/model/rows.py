@@ -29,9 +29,7 @@ def checked_row(tree: "Tree", row: Any) -> dict[str, Value]:
     if isinstance(cells, str | bytes) or not isinstance(cells, Sequence):
         raise DataError(f"a row must be a mapping or a sequence of cells, not {brief(row)}")
     if tree.by_name:
-        raise DataError(
-            "this tree was written without features, so a row must be a mapping of names to cells"
-        )
+        raise DataError("this tree was written without features, so a row must be a mapping of names to cells")
     if len(cells) != len(tree.features):
         raise DataError(
             f"found {len(cells)} cells, but the tree has {len(tree.features)} features: {_names(tree.features)}"

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from puretree.model.tree import Tree
 
 MAX_INDENT = 40  # Deeper lines give their depth instead, or a chain's text would grow with its square.
+_ORDINARY = dict.fromkeys(map(ord, "\u00a0\u3000\u200c\u200d"))  # Spaces and joiners that ordinary writing needs.
 
 
 def value_text(value: Value) -> str:
@@ -22,7 +23,8 @@ def value_text(value: Value) -> str:
     sun 'two\\nlines' 30 0.30000000000000004
     """
     if isinstance(value, str):
-        return value if value and value.isprintable() and value == value.strip() else repr(value)
+        shows = value.isprintable() or value.translate(_ORDINARY).isprintable()
+        return value if value and shows and value == value.strip() else repr(value)
     return repr(tidy(value) if isinstance(value, float) else value)
 
 
@@ -43,9 +45,7 @@ def set_text(values: Iterable[Value], limit: int | None = None) -> str:
     """
     listed = sorted(values)
     shown = [repr(value) if "," in str(value) else value_text(value) for value in listed[:limit]]
-    return (
-        "{" + ", ".join(shown) + f", and {len(listed) - len(shown)} more" * (len(shown) < len(listed)) + "}"
-    )
+    return "{" + ", ".join(shown) + f", and {len(listed) - len(shown)} more" * (len(shown) < len(listed)) + "}"
 
 
 def row_text(cells: Mapping[str, Value]) -> str:
@@ -77,11 +77,7 @@ def branch_text(test: Test, branch: int, limit: int | None = None) -> str:
 def conditions(split: Split, limit: int | None = None) -> list[str]:
     """For each branch, write all that takes it, without the feature's name."""
     return [
-        (
-            branch_text(split.test, at, limit)
-            if (value := _excluded(split, at)) is None
-            else f"!= {value_text(value)}"
-        )
+        (branch_text(split.test, at, limit) if (value := _excluded(split, at)) is None else f"!= {value_text(value)}")
         + detour
         for at, detour in enumerate(_detours(split))
     ]
@@ -110,22 +106,14 @@ def _detours(split: Split) -> list[str]:
             notes = [f" or missing ({share:.0%})" if share else "" for share in blend_shares(split)]
     elif split.saw_missing or split.missing != usual:
         notes[split.missing] = " or missing"
-    if (
-        split.unseen != usual
-        and not isinstance(split.test, Threshold)
-        and _excluded(split, split.unseen) is None
-    ):
+    if split.unseen != usual and not isinstance(split.test, Threshold) and _excluded(split, split.unseen) is None:
         notes[split.unseen] += " or unseen"
     return notes
 
 
 def prediction_text(tree: "Tree", prediction: Value) -> str:
     """Write a label exactly, or a predicted number to six digits."""
-    return (
-        value_text(prediction)
-        if tree.classes or abs(prediction) > 1e308
-        else amount_text(prediction, digits=6)
-    )
+    return value_text(prediction) if tree.classes or abs(prediction) > 1e308 else amount_text(prediction, digits=6)
 
 
 def outcome_text(tree: "Tree", node: Node) -> str:

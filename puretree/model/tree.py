@@ -56,7 +56,7 @@ class Tree:
             raise DataError(f"features must be Feature values, not {brief(features)}")
         labels = infer_classes(nodes) if classes is None else distinct(classes, "the classes")
         check_nodes(nodes, columns, labels)
-        self.__attrs_init__(root, columns, target, labels, by_name=by_name or features is None)  # type: ignore[attr-defined]
+        self.__attrs_init__(root, columns, target, labels, by_name=by_name or features is None)
 
     @property
     def task(self) -> Task:

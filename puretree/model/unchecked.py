@@ -38,22 +38,8 @@ def leaf(prediction: Value, weight: float, impurity: float, counts: Counts = NO_
 def split(like: Node, test: Test, missing: int | None, blends: bool, children: Sequence[Node]) -> Split:
     """Return a split with the statistics of `like`. `missing` is None if no training row was missing there."""
     node = _new(Split)
-    (
-        set_test,
-        set_children,
-        set_unseen,
-        set_missing,
-        set_saw,
-        set_label,
-        set_weight,
-        set_impurity,
-        set_counts,
-    ) = _SPLIT
-    unseen = (
-        int((children[1].weight or 0) > (children[0].weight or 0))
-        if len(children) == 2
-        else heaviest(children)
-    )
+    (set_test, set_children, set_unseen, set_missing, set_saw, set_label, set_weight, set_impurity, set_counts) = _SPLIT
+    unseen = int((children[1].weight or 0) > (children[0].weight or 0)) if len(children) == 2 else heaviest(children)
     set_test(node, test)
     set_children(node, tuple(children))
     set_unseen(node, unseen)

@@ -13,9 +13,7 @@ Seed = TypeVar("Seed")
 Build = Callable[[Sequence[Node]], Node]
 
 
-def fold(
-    node: Node, leaf: Callable[[Leaf], Result], split: Callable[[Split, tuple[Result, ...]], Result]
-) -> Result:
+def fold(node: Node, leaf: Callable[[Leaf], Result], split: Callable[[Split, tuple[Result, ...]], Result]) -> Result:
     """Summarise a tree from the leaves up, left to right.
 
     >>> from puretree import Threshold

@@ -29,9 +29,7 @@ def importances(tree: Tree) -> dict[str, float]:
 def cost(node: Node) -> float:
     """Return a node's weight times its impurity."""
     if node.weight is None or node.impurity is None:
-        raise DataError(
-            "this needs each node's weight and impurity, which a hand-written or simplified tree may lack"
-        )
+        raise DataError("this needs each node's weight and impurity, which a hand-written or simplified tree may lack")
     return node.weight * node.impurity
 
 

@@ -88,9 +88,7 @@ def _is_probability(value: Any) -> bool:
     return hasattr(value, "__float__") and bool(0 <= value <= 1 + 1e-9)
 
 
-def _number_scores(
-    truth: Sequence[float], guesses: Sequence[float], weights: Sequence[float]
-) -> NumberScores:
+def _number_scores(truth: Sequence[float], guesses: Sequence[float], weights: Sequence[float]) -> NumberScores:
     total = fsum(weights)
     residuals = [true - guess for true, guess in zip(truth, guesses)]
     origin = next(true for true, weight in zip(truth, weights) if weight)  # Makes a constant truth exactly 0.
@@ -131,9 +129,7 @@ def _class_scores(
         values = {label: scale * right[label] / whole if whole else 0.0 for label, whole in wholes.items()}
         return _metric(values, classes, support, [label for label in classes if not wholes[label]])
 
-    curves = _curves(
-        truth, [{guess: 1} for guess in guesses] if probabilities is None else probabilities, weights
-    )
+    curves = _curves(truth, [{guess: 1} for guess in guesses] if probabilities is None else probabilities, weights)
     areas = {label: curves[label].auc if label in curves else 0.0 for label in classes}
     return ClassScores(
         weight=tidy(total),
@@ -150,10 +146,7 @@ def _class_scores(
 
 
 def _metric(
-    values: Mapping[Value, float],
-    counted: Sequence[Value],
-    support: Mapping[Value, float],
-    undefined: list[Value],
+    values: Mapping[Value, float], counted: Sequence[Value], support: Mapping[Value, float], undefined: list[Value]
 ) -> Metric:
     macro = fsum(values[label] for label in counted) / (len(counted) or 1)
     total = fsum(support[label] for label in counted)
@@ -161,9 +154,7 @@ def _metric(
     return Metric(FrozenMap(values), macro, weighted, tuple(undefined))
 
 
-def _curves(
-    truth: Sequence[Value], probabilities: Probabilities, weights: Sequence[float]
-) -> dict[Value, RocCurve]:
+def _curves(truth: Sequence[Value], probabilities: Probabilities, weights: Sequence[float]) -> dict[Value, RocCurve]:
     """Return each class's curve. Only scores above 0 are visited, so that many classes stay cheap."""
     own, others = defaultdict(list), defaultdict(list)
     for true, row, weight in zip(truth, probabilities, weights):

@@ -56,9 +56,7 @@ def roc_curve(y_true: Any, scores: Any, label: Value = None, *, weights: Any = N
     return curve
 
 
-def curve_of(
-    positive: Iterable[tuple[float, float]], negative: Iterable[tuple[float, float]]
-) -> RocCurve | None:
+def curve_of(positive: Iterable[tuple[float, float]], negative: Iterable[tuple[float, float]]) -> RocCurve | None:
     """Return the curve for (score, weight) pairs, or None if a side has no weight."""
     groups: defaultdict[float, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     for side, pairs in enumerate((negative, positive)):

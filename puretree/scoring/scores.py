@@ -55,13 +55,8 @@ class ClassScores(Printable):
             for label in self.classes
         ]
         rows.append(["macro mean", *(f"{metric.macro:.4f}" for metric in metrics), ""])
-        rows.append(
-            ["weighted mean", *(f"{metric.weighted:.4f}" for metric in metrics), amount_text(self.weight)]
-        )
-        blocks: list[Block] = [
-            self.headline,
-            Grid(["class", "precision", "recall", "F1", "AUC", "support"], rows),
-        ]
+        rows.append(["weighted mean", *(f"{metric.weighted:.4f}" for metric in metrics), amount_text(self.weight)])
+        blocks: list[Block] = [self.headline, Grid(["class", "precision", "recall", "F1", "AUC", "support"], rows)]
         if any(undefined):
             blocks.append("* undefined (0/0), shown as 0. An undefined AUC is left out of the means.")
         if self.auc_from_labels:

@@ -69,9 +69,7 @@ def cross_validate(
     """
     numbers = _fold_numbers(expect_dataset(data), folds, seed)
     parts = list(fold_rows(numbers))
-    trees = _grow_all(
-        data, expect_learner(learner), [kept for kept, _ in parts], executor, progress or silent
-    )
+    trees = _grow_all(data, expect_learner(learner), [kept for kept, _ in parts], executor, progress or silent)
     predictions: list[Value] = [None] * len(data)
     probabilities: list[Mapping[Value, float]] = [{}] * len(data)
     for tree, (_, held) in zip(trees, parts):
@@ -92,9 +90,7 @@ def cross_validate(
         )
 
     per_fold = tuple(scores(held) for _, held in parts if any(pick(data.weights, held)))
-    return CrossValidation(
-        scores(list(range(len(data)))), per_fold, trees, tuple(numbers), tuple(predictions)
-    )
+    return CrossValidation(scores(list(range(len(data)))), per_fold, trees, tuple(numbers), tuple(predictions))
 
 
 def _fold_numbers(data: Dataset, folds: Any, seed: int) -> list[int]:
@@ -115,9 +111,7 @@ def _grow_all(
     data: Dataset, learner: Learner, parts: list[list[int]], executor: "Executor | None", progress: Progress
 ) -> tuple[Tree, ...]:
     if executor is None:
-        return tuple(
-            learner.grow(data.take(rows), stage(progress, at, len(parts))) for at, rows in enumerate(parts)
-        )
+        return tuple(learner.grow(data.take(rows), stage(progress, at, len(parts))) for at, rows in enumerate(parts))
     if not hasattr(executor, "map"):
         raise OptionError(f"executor must be a concurrent.futures.Executor, not a {type(executor).__name__}")
     trees = []

@@ -44,11 +44,7 @@ def _check_node(number: int, node: Node) -> None:
     weight = node.weight
     if node.counts:
         total = fsum(node.counts.values())
-        _require(
-            weight is None or _near(total, weight, total),
-            number,
-            f"its counts add up to {total}, not {weight}",
-        )
+        _require(weight is None or _near(total, weight, total), number, f"its counts add up to {total}, not {weight}")
         lead = max(node.counts.values()) - node.counts[node.prediction]
         _require(node.prediction is None or lead <= 2e-6, number, "it does not predict its heaviest class")
     if isinstance(node, Split) and weight is not None and all(c.weight is not None for c in node.children):
@@ -58,11 +54,7 @@ def _check_node(number: int, node: Node) -> None:
         for child in node.children:
             sums.update(dict(child.counts))
         for label in {*sums, *node.counts} if node.counts else ():
-            _require(
-                _near(sums[label], node.counts[label], weight),
-                number,
-                f"its children's {label!r} do not add up",
-            )
+            _require(_near(sums[label], node.counts[label], weight), number, f"its children's {label!r} do not add up")
 
 
 def _check_rows(tree: Tree, data: Dataset) -> None:
@@ -70,9 +62,7 @@ def _check_rows(tree: Tree, data: Dataset) -> None:
     names = [feature.name for feature in data.features]
     for row, guess, target, weight in zip(data.rows, predict(tree, data), data.targets, data.weights):
         reached = reach(tree, dict(zip(names, row)))
-        _require(
-            guess == prediction(tree, reached), reached.leaves[0][0], f"predict does not route {row} here"
-        )
+        _require(guess == prediction(tree, reached), reached.leaves[0][0], f"predict does not route {row} here")
         total = fsum(probabilities(tree, reached.leaves).values())
         _require(isclose(total, 1), reached.leaves[0][0], f"the probabilities of {row} add up to {total}")
         for number, share in reached.leaves:
@@ -83,9 +73,7 @@ def _check_rows(tree: Tree, data: Dataset) -> None:
         rows = arrivals[number]
         total = fsum(weight for _, weight in rows)
         scale = max(total, leaf.weight, 1)
-        _require(
-            _near(total, leaf.weight, scale), number, f"rows of weight {total} reach it, not {leaf.weight}"
-        )
+        _require(_near(total, leaf.weight, scale), number, f"rows of weight {total} reach it, not {leaf.weight}")
         for label in {*leaf.counts, *(target for target, _ in rows)} if tree.classes else ():
             found = fsum(weight for target, weight in rows if target == label)
             _require(_near(found, leaf.counts[label], scale), number, f"{found} of {label!r} reach it")

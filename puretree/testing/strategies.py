@@ -20,11 +20,7 @@ NUMBERS = (0, 1, 2, 3, -1, 0.5, 2.5, 0.1, 10)
 CATEGORIES = ("a", "b", "c", "d", "e")
 LABELS = ("p", "q", "r", "s", "t", "u")
 QUANTITIES = (0.0, 1.0, 2.0, 0.5, -3.0, 0.1, 100.25)
-FEATURES = (
-    Feature("x", "number"),
-    Feature("y", "number"),
-    Feature("colour", "category", ("blue", "green", "red")),
-)
+FEATURES = (Feature("x", "number"), Feature("y", "number"), Feature("colour", "category", ("blue", "green", "red")))
 
 
 @st.composite
@@ -43,16 +39,19 @@ def datasets(
     numbers: st.SearchStrategy[float] | None = None,
 ) -> Dataset:
     """Draw tables. With `consistent`, equal rows have equal targets. `numbers` draws the cells of number columns."""
-    whole(1)("min_rows", min_rows)
+    for name, least in ("min_rows", min_rows), ("max_features", max_features), ("max_classes", max_classes):
+        whole(1)(name, least)
     columns: list[st.SearchStrategy[Value]] = [st.sampled_from(NUMBERS) if numbers is None else numbers]
     if categories:
         columns += [st.sampled_from(CATEGORIES[:3]), st.sampled_from(CATEGORIES)]
     if missing:
         columns += [st.one_of(cells, st.none()) for cells in columns]
-    chosen = draw(st.lists(st.sampled_from(columns), min_size=1, max_size=max_features))
+    # All columns are drawn and some are then kept, so that shrinking can drop a column as well as a row.
+    chosen = [draw(st.sampled_from(columns)) for _ in range(max_features)]
+    kept = draw(st.lists(st.sampled_from(range(max_features)), min_size=1, unique=True))
     labels = (*LABELS, *(f"v{n}" for n in range(max_classes)))[:max_classes]
     record = st.tuples(
-        st.tuples(*chosen),
+        st.tuples(*chosen).map(lambda cells: tuple(cells[at] for at in kept)),
         st.sampled_from(labels if task == "classification" else QUANTITIES),
         st.sampled_from((1, 2, 3, 0.5, 0.1)) if weights else st.just(1),
     )
@@ -85,9 +84,7 @@ def trees(
             if not labels:
                 return Leaf(draw(st.sampled_from(QUANTITIES)), weight=draw(st.integers(1, 4)))
             seen = draw(st.lists(st.sampled_from(labels), min_size=1, max_size=3))
-            return Leaf(
-                max(labels, key=seen.count), weight=len(seen), counts={c: seen.count(c) for c in labels}
-            )
+            return Leaf(max(labels, key=seen.count), weight=len(seen), counts={c: seen.count(c) for c in labels})
         test = draw(_tests(draw(st.sampled_from(features)), cuts))
         children = [node(depth + 1) for _ in range(test.n_branches)]
         ways: list[int | None] = [*range(len(children))]
@@ -96,9 +93,7 @@ def trees(
         return Split(
             test,
             children,
-            missing=0
-            if isinstance(test, IsMissing)
-            else draw(st.sampled_from(ways + [None, None] * blending)),
+            missing=0 if isinstance(test, IsMissing) else draw(st.sampled_from(ways + [None, None] * blending)),
             unseen=draw(st.integers(0, len(children) - 1)),
             prediction=max(labels, key=counts.__getitem__)
             if labels

@@ -81,15 +81,9 @@ class Axes(NamedTuple):
             canvas.text(self.left - reach - 18, self.top + self.height / 2, y_label, "middle", upright=True)
 
     def curve(
-        self,
-        points: Iterable[tuple[float, float]],
-        colour: str,
-        dashes: str | None = None,
-        width: float = 1.8,
+        self, points: Iterable[tuple[float, float]], colour: str, dashes: str | None = None, width: float = 1.8
     ) -> None:
-        self.canvas.line(
-            [self.at(*point) for point in points], colour, stroke_width=width, stroke_dasharray=dashes
-        )
+        self.canvas.line([self.at(*point) for point in points], colour, stroke_width=width, stroke_dasharray=dashes)
 
     def scatter(self, points: Iterable[tuple[float, float]], series: int, size: float = 2.6) -> None:
         self.canvas.marks([self.at(*point) for point in points], series, size)
@@ -117,9 +111,7 @@ def swatches(names: Iterable[str]) -> list[tuple[Key, str]]:
     return [(swatch(colour_of(at)), name) for at, name in enumerate(names)]
 
 
-def finish(
-    canvas: Canvas, title: str, legend: Sequence[tuple[Key, str]] = (), notes: Iterable[str] = ()
-) -> None:
+def finish(canvas: Canvas, title: str, legend: Sequence[tuple[Key, str]] = (), notes: Iterable[str] = ()) -> None:
     """Put a title above all that is drawn, and a legend and notes below it."""
     left, width = canvas.left, max(canvas.right - canvas.left, 420)
     if title:
@@ -133,9 +125,6 @@ def finish(
         key(canvas, x + 4, y)
         canvas.text(x + 26, y, text)
         x += needed + 18
-    for note in [
-        *[f"and {len(legend) - len(shown)} more"] * (len(legend) > len(shown)),
-        *filter(None, notes),
-    ]:
+    for note in [*[f"and {len(legend) - len(shown)} more"] * (len(legend) > len(shown)), *filter(None, notes)]:
         for line in wrap(note, width):
             canvas.text(left, canvas.bottom + 7, line, size=11, fill=MUTED)

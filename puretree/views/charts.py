@@ -49,9 +49,7 @@ def grid(canvas: Canvas, names: Sequence[str], cells: Sequence[Sequence[tuple[st
         )
         for across, (text, colour, strength) in enumerate(row):
             if strength:
-                canvas.rect(
-                    size * across, size * down, size, size, mix(PAPER, colour, strength), stroke=PAPER
-                )
+                canvas.rect(size * across, size * down, size, size, mix(PAPER, colour, strength), stroke=PAPER)
             if text:
                 canvas.text(
                     size * (across + 0.5),

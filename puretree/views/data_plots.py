@@ -38,9 +38,7 @@ def number_column(data: Dataset, name: str) -> tuple[Value, ...]:
     return cells
 
 
-def scatter_by_class(
-    axes: Axes, data: Dataset, xs: Sequence[Value], ys: Sequence[Value], size: float = 2.6
-) -> None:
+def scatter_by_class(axes: Axes, data: Dataset, xs: Sequence[Value], ys: Sequence[Value], size: float = 2.6) -> None:
     series, points = {label: at for at, label in enumerate(data.classes)}, defaultdict(list)
     for x, y, label in zip(xs, ys, data.targets):
         if x is not None and y is not None:
@@ -69,13 +67,7 @@ def class_counts(data: Dataset, by: str | None = None) -> Picture:
     shown = sorted(sorted(tallies, key=lambda key: (-tallies[key].total(), key))[:MOST_BARS])
     title = f"Rows by {value_text(data.target)}" + ("" if by is None else f", within {value_text(by)}")
     canvas = Canvas(title)
-    bars(
-        canvas,
-        [order[key] for key in shown],
-        [sorted(tallies[key].items()) for key in shown],
-        "rows",
-        amount_text,
-    )
+    bars(canvas, [order[key] for key in shown], [sorted(tallies[key].items()) for key in shown], "rows", amount_text)
     note = f"The {len(shown)} largest of {len(tallies)} groups." * (len(shown) < len(tallies))
     finish(canvas, title, [] if by is None else swatches(map(value_text, data.classes)), [note])
     return canvas.picture()
@@ -90,14 +82,8 @@ def _groups(data: Dataset, name: str) -> tuple[list[str], list[int]]:
         positions = {value: at for at, value in enumerate(values)}
         return [*map(value_text, values), "(missing)"], [positions.get(cell, len(values)) for cell in cells]
     edges, texts = zip(*linear(values, 8, pad=0).ticks)
-    names = [
-        f"below {texts[0]}",
-        *(f"{low} to below {high}" for low, high in pairwise(texts)),
-        f"{texts[-1]} and up",
-    ]
-    return [*names, "(missing)"], [
-        len(names) if cell is None else bisect_right(edges, cell) for cell in cells
-    ]
+    names = [f"below {texts[0]}", *(f"{low} to below {high}" for low, high in pairwise(texts)), f"{texts[-1]} and up"]
+    return [*names, "(missing)"], [len(names) if cell is None else bisect_right(edges, cell) for cell in cells]
 
 
 def pair_plot(data: Dataset, features: Iterable[str] | None = None) -> Picture:
@@ -106,11 +92,7 @@ def pair_plot(data: Dataset, features: Iterable[str] | None = None) -> Picture:
     By default it takes the five that are most correlated with the target; for regression, four and the target.
     """
     summary = describe(data)
-    names = (
-        summary.strongest(MOST_PAIRED - (not data.classes))
-        if features is None
-        else name_list(features, "features")
-    )
+    names = summary.strongest(MOST_PAIRED - (not data.classes)) if features is None else name_list(features, "features")
     if not names:
         raise DataError("a pair plot needs a number column")
     part, note = sampled(data, MOST_POINTS)
@@ -166,9 +148,7 @@ def correlation_heatmap(data: Dataset) -> Picture:
     rows = [[found.get((a, b), found.get((b, a))) for b in names] for a in names]
     cells = [
         [
-            ("-", PALETTE[0], 0)
-            if r is None
-            else (f"{round(r, 2) + 0.0:.2f}", PALETTE[0 if r > 0 else 5], abs(r))
+            ("-", PALETTE[0], 0) if r is None else (f"{round(r, 2) + 0.0:.2f}", PALETTE[0 if r > 0 else 5], abs(r))
             for r in row
         ]
         for row in rows

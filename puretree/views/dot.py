@@ -31,33 +31,21 @@ def to_dot(tree: Tree, *, max_depth: int | None = None) -> Dot:
     whole(0, optional=True)("max_depth", max_depth)
     nodes, children, _, depths = expect_tree(tree).outline
     colours = {label: mix(colour_of(at), PAPER, 0.75) for at, label in enumerate(tree.classes)}
-    lines = [
-        "digraph tree {",
-        '  node [shape=box, fontname="Helvetica"]; edge [fontname="Helvetica", fontsize=11];',
-    ]
+    lines = ["digraph tree {", '  node [shape=box, fontname="Helvetica"]; edge [fontname="Helvetica", fontsize=11];']
     for number, node in enumerate(nodes):
         if max_depth is not None and depths[number] > max_depth:
             continue
         if not isinstance(node, Split):
-            label, fill = (
-                _quoted(outcome_text(tree, node), f"#{number}"),
-                colours.get(node.prediction, "#eeeeee"),
-            )
+            label, fill = (_quoted(outcome_text(tree, node), f"#{number}"), colours.get(node.prediction, "#eeeeee"))
             lines.append(f'  {number} [label={label}, style="rounded,filled", fillcolor="{fill}"];')
             continue
         facts = f"#{number}" + ("" if node.weight is None else f", n = {amount_text(node.weight)}")
         if depths[number] == max_depth:
-            lines.append(
-                f"  {number} [label={_quoted(value_text(node.test.feature), facts, '...')}, style=dashed];"
-            )
+            lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts, '...')}, style=dashed];")
             continue
         lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts)}];")
         for at, (child, text) in enumerate(zip(children[number], conditions(node, MOST_VALUES))):
-            head = (
-                ", arrowhead=odiamond"
-                if node.missing is None
-                else ", arrowhead=diamond" * (at == node.missing)
-            )
+            head = ", arrowhead=odiamond" if node.missing is None else ", arrowhead=diamond" * (at == node.missing)
             lines.append(f"  {number} -> {child} [label={_quoted(text)}{head}];")
     key = '  label="Missing values follow the diamonds."; fontname="Helvetica"; fontsize=10;'
     return Dot("\n".join([*lines, *[key] * (len(nodes) > 1), "}\n"]))
@@ -65,7 +53,5 @@ def to_dot(tree: Tree, *, max_depth: int | None = None) -> Dot:
 
 def _quoted(*lines: str) -> str:
     """Graphviz reads backslashes and HTML entities inside quotes, and no quoted text past 16 kB."""
-    escaped = (
-        re.sub(r"&(?=#?\w+;)", "&amp;", line).replace("\\", "\\\\").replace('"', '\\"') for line in lines
-    )
+    escaped = (re.sub(r"&(?=#?\w+;)", "&amp;", line).replace("\\", "\\\\").replace('"', '\\"') for line in lines)
     return " + ".join(f'"{piece}"' for piece in re.findall(r"(?:\\.|[^\\]){1,2000}", "\\n".join(escaped)))

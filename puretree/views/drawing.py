@@ -123,9 +123,7 @@ def _boxes(tree: Tree, limit: int, path: Collection[int]) -> tuple[list[_Box], l
         if not tree.classes and node.prediction is not None:
             sd = f" ± {amount_text(sqrt(node.impurity))}" if node.impurity else ""
             facts += (
-                [f"mean {amount_text(node.prediction)}{sd}"]
-                if isinstance(node, Split)
-                else [sd.strip()] * bool(sd)
+                [f"mean {amount_text(node.prediction)}{sd}"] if isinstance(node, Split) else [sd.strip()] * bool(sd)
             )
         if isinstance(node, Split):
             title = value_text(node.test.feature)
@@ -150,14 +148,7 @@ def _boxes(tree: Tree, limit: int, path: Collection[int]) -> tuple[list[_Box], l
         if parent >= 0:
             children[parent].append(len(boxes))
         boxes.append(
-            _Box(
-                number,
-                depth,
-                fit_text(condition, 130) if condition else [],
-                missing,
-                fit_text(title, 150),
-                facts,
-            )
+            _Box(number, depth, fit_text(condition, 130) if condition else [], missing, fit_text(title, 150), facts)
         )
         children.append([])
     return boxes, children
@@ -179,12 +170,7 @@ def _edge(
 
 def _missing_sign(whole_row: bool) -> Key:
     def sign(canvas: Canvas, x: float, y: float) -> None:
-        canvas.add(
-            "path",
-            d=f"M{x + 8:.1f} {y - 5:.1f}l5 5l-5 5l-5 -5z",
-            fill=INK if whole_row else PAPER,
-            stroke=INK,
-        )
+        canvas.add("path", d=f"M{x + 8:.1f} {y - 5:.1f}l5 5l-5 5l-5 -5z", fill=INK if whole_row else PAPER, stroke=INK)
 
     return sign
 
@@ -195,9 +181,7 @@ def _spread(nodes: list[Node]) -> Scale | None:
     return linear(ends, pad=0.02) if ends else None
 
 
-def _node(
-    canvas: Canvas, tree: Tree, box: _Box, x: float, top: float, spread: Scale | None, lit: bool
-) -> None:
+def _node(canvas: Canvas, tree: Tree, box: _Box, x: float, top: float, spread: Scale | None, lit: bool) -> None:
     node, left = tree.outline.nodes[box.number], x - box.width / 2
     is_leaf = not isinstance(node, Split)
     own = colour_of(tree.classes.index(node.prediction)) if is_leaf and tree.classes else PALETTE[0]
@@ -208,8 +192,7 @@ def _node(
         box.height,
         mix(own, PAPER, 0.82) if is_leaf else PAPER,
         tip=", ".join(
-            f"{value_text(label)}: {amount_text(n)}"
-            for label, n in Counter(dict(node.counts)).most_common(MOST_VALUES)
+            f"{value_text(label)}: {amount_text(n)}" for label, n in Counter(dict(node.counts)).most_common(MOST_VALUES)
         ),
         class_="node leaf" if is_leaf else "node split",
         rx=11 if is_leaf else 0,

@@ -10,29 +10,18 @@ def centres(children: Sequence[Sequence[int]], widths: Sequence[float], gap: flo
     [0.0, -12.0, 12.0]
     """
     offsets = [0.0] * len(widths)
-    outlines: dict[
-        int, list[tuple[float, float]]
-    ] = {}  # For each level of a subtree, its left and right edge.
+    outlines: dict[int, list[tuple[float, float]]] = {}  # For each level of a subtree, its left and right edge.
     for number in reversed(range(len(widths))):
         below: list[tuple[float, float]] = []
         for child in children[number]:
             own = outlines.pop(child)
-            shift = offsets[child] = max(
-                (ours[1] + gap - theirs[0] for ours, theirs in zip(below, own)), default=0.0
-            )
+            shift = offsets[child] = max((ours[1] + gap - theirs[0] for ours, theirs in zip(below, own)), default=0.0)
             shared = [(ours[0], theirs[1] + shift) for ours, theirs in zip(below, own)]
-            below = (
-                shared
-                + below[len(own) :]
-                + [(left + shift, right + shift) for left, right in own[len(below) :]]
-            )
+            below = shared + below[len(own) :] + [(left + shift, right + shift) for left, right in own[len(below) :]]
         middle = offsets[children[number][-1]] / 2 if children[number] else 0.0
         for child in children[number]:
             offsets[child] -= middle
-        outlines[number] = [
-            (-widths[number] / 2, widths[number] / 2),
-            *((a - middle, b - middle) for a, b in below),
-        ]
+        outlines[number] = [(-widths[number] / 2, widths[number] / 2), *((a - middle, b - middle) for a, b in below)]
     for number, below_it in enumerate(children):
         for child in below_it:
             offsets[child] += offsets[number]

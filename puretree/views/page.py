@@ -109,20 +109,14 @@ def _folded(summary: str, part: Part) -> str:
 
 def _ranked(found: Study, kind: str | None = None) -> list[str]:
     shares = importances(found.tree)
-    return sorted(
-        (f.name for f in found.tree.features if kind in (None, f.kind)), key=lambda name: -shares[name]
-    )
+    return sorted((f.name for f in found.tree.features if kind in (None, f.kind)), key=lambda name: -shares[name])
 
 
 def _data(data: Dataset, found: Study) -> Iterator[Part]:
     yield _tag("h2", "The data")
     yield from (_tag("p", f"Left out {value_text(name)}: {reason}.") for name, reason in data.skipped.items())
     summary = describe(data)
-    yield (
-        summary
-        if len(data.features) <= MOST_TABLE_COLUMNS
-        else _folded("The figures of each column", summary)
-    )
+    yield (summary if len(data.features) <= MOST_TABLE_COLUMNS else _folded("The figures of each column", summary))
     if data.classes:
         yield from (data_plots.class_counts(data, by) for by in [None, *_ranked(found)[:1]])
     if numbers := _ranked(found, "number"):
@@ -137,9 +131,7 @@ def _tree(data: Dataset, learner: Learner, found: Study) -> Iterator[Part]:
     yield draw(tree)
     depths = sorted(tree.outline.depths)
     depth = max(1, depths[MOST_TREE_LINES] - 1) if len(depths) > MOST_TREE_LINES else None
-    yield _folded(
-        "The tree as text" + f", cut at depth {depth}" * bool(depth), _tag("pre", tree_text(tree, depth))
-    )
+    yield _folded("The tree as text" + f", cut at depth {depth}" * bool(depth), _tag("pre", tree_text(tree, depth)))
     if hasattr(getattr(learner, "learner", learner), "strategy"):
         yield _folded("How the first split was chosen", split_table_of(tree, data, learner, 0))
     yield tree_plots.importances(tree)
@@ -158,8 +150,7 @@ def _scores(data: Dataset, learner: Learner, found: Study, folds: int, seed: int
         yield _tag("p", f"None: {found.why_not_validated}.")
         return
     yield _tag(
-        "p",
-        f"{folds}-fold cross-validation: each row is predicted by a tree that was grown and pruned without it.",
+        "p", f"{folds}-fold cross-validation: each row is predicted by a tree that was grown and pruned without it."
     )
     yield held
     if isinstance(held.overall, ClassScores):
@@ -170,7 +161,5 @@ def _scores(data: Dataset, learner: Learner, found: Study, folds: int, seed: int
     grower = getattr(learner, "learner", learner)
     if hasattr(grower, "strategy") and hasattr(grower, "max_depth"):
         part, note = data_plots.sampled(data, MOST_DEPTH_CURVE_ROWS)
-        yield score_plots.depth_curves(
-            part, {f"{type(grower).__name__}, unpruned": grower}, folds=folds, seed=seed
-        )
+        yield score_plots.depth_curves(part, {f"{type(grower).__name__}, unpruned": grower}, folds=folds, seed=seed)
         yield from [_tag("p", f"Score by depth: {note}")] * bool(note)

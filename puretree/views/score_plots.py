@@ -34,19 +34,13 @@ def _class_scores(source: Any, data: Dataset | None) -> ClassScores:
         source = evaluate(source, expect_dataset(data))
     scores = source.overall if isinstance(source, CrossValidation) else source
     if not isinstance(scores, ClassScores):
-        raise DataError(
-            "this plot needs a classification tree and data, or their scores, or a cross-validation"
-        )
+        raise DataError("this plot needs a classification tree and data, or their scores, or a cross-validation")
     return scores
 
 
 def _largest_classes(scores: ClassScores) -> tuple[list[Any], str]:
-    largest = set(
-        sorted(scores.classes, key=lambda label: -fsum(scores.confusion[label].values()))[:MOST_CLASSES]
-    )
-    note = f"The {len(largest)} largest of {len(scores.classes)} classes." * (
-        len(largest) < len(scores.classes)
-    )
+    largest = set(sorted(scores.classes, key=lambda label: -fsum(scores.confusion[label].values()))[:MOST_CLASSES])
+    note = f"The {len(largest)} largest of {len(scores.classes)} classes." * (len(largest) < len(scores.classes))
     return [label for label in scores.classes if label in largest], note
 
 
@@ -56,21 +50,14 @@ def confusion_matrix(source: Tree | ClassScores | CrossValidation, data: Dataset
     classes, note = _largest_classes(scores)
     rows = [(scores.confusion[true], fsum(scores.confusion[true].values())) for true in classes]
     cells = [
-        [
-            (amount_text(row[c]), PALETTE[0], 0.08 + 0.92 * row[c] / total) if row[c] else ("", INK, 0)
-            for c in classes
-        ]
+        [(amount_text(row[c]), PALETTE[0], 0.08 + 0.92 * row[c] / total) if row[c] else ("", INK, 0) for c in classes]
         for row, total in rows
     ]
     canvas = Canvas("Confusion matrix")
     size = grid(canvas, list(map(value_text, classes)), cells)
     canvas.text(size / 2, canvas.bottom + 8, "predicted", "middle", fill=MUTED)
     canvas.text(canvas.left - 10, size / 2, "true", "middle", fill=MUTED, upright=True)
-    finish(
-        canvas,
-        "Confusion matrix",
-        notes=[f"{scores.headline}. Shading is by the share of the true class.", note],
-    )
+    finish(canvas, "Confusion matrix", notes=[f"{scores.headline}. Shading is by the share of the true class.", note])
     return canvas.picture()
 
 
@@ -135,9 +122,7 @@ def depth_curves(
     for learner in learners.values():
         limited = [_at_depth(learner, depth) for depth in levels]
         curves.append([headline_figure(evaluate(fit(data, each), data)) for each in limited])
-        curves.append(
-            [headline_figure(cross_validate(data, each, folds=folds, seed=seed).overall) for each in limited]
-        )
+        curves.append([headline_figure(cross_validate(data, each, folds=folds, seed=seed).overall) for each in limited])
     canvas = Canvas("Score by depth")
     axes = Axes(canvas, linear(levels, 8, whole=True), linear(figure for curve in curves for figure in curve))
     axes.frame("max_depth", "accuracy" if data.classes else "R²")
@@ -145,11 +130,7 @@ def depth_curves(
         axes.curve(zip(levels, curve), colour_of(at // 2), None if at % 2 else "5 3")
         axes.scatter(zip(levels, curve), at // 2, 3)
     styles = [(stroke(MUTED, "5 3"), "training"), (stroke(MUTED), f"{folds}-fold cross-validated")]
-    finish(
-        canvas,
-        "Score by depth",
-        [*((mark(at), value_text(name)) for at, name in enumerate(learners)), *styles],
-    )
+    finish(canvas, "Score by depth", [*((mark(at), value_text(name)) for at, name in enumerate(learners)), *styles])
     return canvas.picture()
 
 
@@ -168,9 +149,7 @@ def pruning_curve(source: Dataset | PruningTable, learner: Any = None) -> Pictur
     marks = [size for power in range(8) for size in (10**power, 2 * 10**power, 5 * 10**power) if size <= most]
     reach = log10(max(most, 2))
     sizes = Scale(-0.04 * reach, 1.04 * reach, [(log10(size), str(size)) for size in marks])
-    lows, highs = (
-        [(log10(r.n_leaves), r.error + side * r.standard_error) for r in table.rows] for side in (-1, 1)
-    )
+    lows, highs = ([(log10(r.n_leaves), r.error + side * r.standard_error) for r in table.rows] for side in (-1, 1))
     canvas = Canvas("Pruning curve")
     axes = Axes(canvas, sizes, linear(error for _, error in lows + highs))
     axes.frame("leaves", "error rate" if table.tree.classes else "mean squared error")

@@ -54,13 +54,7 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
     def em(character: str) -> float:
         if east_asian_width(character) in "WF" or character in "mwMW@%":
             return 1.0
-        return (
-            0.34
-            if character in " iljI.,:;'|!"
-            else 0.74
-            if character.isupper() or character in "<>=&#"
-            else 0.6
-        )
+        return 0.34 if character in " iljI.,:;'|!" else 0.74 if character.isupper() or character in "<>=&#" else 0.6
 
     return size * sum(map(em, text))
 
@@ -96,9 +90,7 @@ class Canvas:
     def add(self, tag: str, tip: str = "", **attributes: Any) -> Element:
         """Add an element; `stroke_width` stands for `stroke-width`, and `class_` for `class`."""
         spelt = {
-            key.strip("_").replace("_", "-"): _spell(value)
-            for key, value in attributes.items()
-            if value is not None
+            key.strip("_").replace("_", "-"): _spell(value) for key, value in attributes.items() if value is not None
         }
         element = SubElement(self.group, tag, spelt)
         if tip:
@@ -153,13 +145,9 @@ class Canvas:
             f"m0 -{r}l{r} {r}l-{r} {r}l-{r} -{r}z",
             f"m0 {r}l{r} -{d}h-{d}z",
         )
-        path = "".join(
-            dict.fromkeys(f"M{_spell(x)} {_spell(y)}{shapes[series % len(shapes)]}" for x, y in points)
-        )
+        path = "".join(dict.fromkeys(f"M{_spell(x)} {_spell(y)}{shapes[series % len(shapes)]}" for x, y in points))
         colour = colour_of(series)
-        self.add(
-            "path", d=path, fill=colour, fill_opacity=0.75, stroke=mix(colour, INK, 0.5), stroke_width=0.4
-        )
+        self.add("path", d=path, fill=colour, fill_opacity=0.75, stroke=mix(colour, INK, 0.5), stroke_width=0.4)
 
     def picture(self, margin: float = 12) -> Picture:
         box = (

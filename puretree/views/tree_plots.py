@@ -18,14 +18,7 @@ from puretree.model.values import Value
 from puretree.scoring.importances import importances as shares_of
 from puretree.views.axes import Axes, finish, linear, swatch
 from puretree.views.charts import bars
-from puretree.views.data_plots import (
-    MOST_BARS,
-    MOST_POINTS,
-    class_marks,
-    number_column,
-    sampled,
-    scatter_by_class,
-)
+from puretree.views.data_plots import MOST_BARS, MOST_POINTS, class_marks, number_column, sampled, scatter_by_class
 from puretree.views.svg import PALETTE, PAPER, Canvas, Picture, colour_of, mix
 
 MOST_HELD_SHOWN = 6
@@ -36,19 +29,11 @@ def importances(tree: Tree) -> Picture:
     ranked = Counter(shares_of(tree)).most_common(MOST_BARS)
     canvas = Canvas("Importances")
     stacks = [[(0, float(share))] for _, share in ranked]
-    bars(
-        canvas,
-        [value_text(name) for name, _ in ranked],
-        stacks,
-        "share of the decrease in impurity",
-        "{:.3f}".format,
-    )
+    bars(canvas, [value_text(name) for name, _ in ranked], stacks, "share of the decrease in impurity", "{:.3f}".format)
     finish(
         canvas,
         "Importances",
-        notes=[
-            f"The first {len(ranked)} of {len(tree.features)} features." * (len(ranked) < len(tree.features))
-        ],
+        notes=[f"The first {len(ranked)} of {len(tree.features)} features." * (len(ranked) < len(tree.features))],
     )
     return canvas.picture()
 
@@ -60,18 +45,14 @@ def decision_regions(tree: Tree, data: Dataset, x: str, y: str) -> Picture:
     part, note = sampled(expect_dataset(data), MOST_POINTS)
     xs, ys = number_column(part, x), number_column(part, y)
     canvas = Canvas("Decision regions")
-    axes = Axes(
-        canvas, *(linear(cell for cell in cells if cell is not None) for cells in (xs, ys)), height=340
-    )
+    across, up = (linear(cell for cell in cells if cell is not None) for cells in (xs, ys))
+    axes = Axes(canvas, across, up, height=340)
     whole = everything(shared_features(tree), complete=True)
-    held = {
-        name: _typical(data.column(name), f.kind) for name, f in tree.tested.items() if name not in (x, y)
-    }
+    held = {name: _typical(data.column(name), f.kind) for name, f in tree.tested.items() if name not in (x, y)}
     region = {name: whole[name].only(value) for name, value in held.items()}
     region |= {x: Interval(axes.x.low, axes.x.high), y: Interval(axes.y.low, axes.y.high)}
     cells: list[Any] = [
-        (cell.region[x], cell.region[y], prediction(tree, cell.reach))
-        for cell in Walker().cells(tree, region)
+        (cell.region[x], cell.region[y], prediction(tree, cell.reach)) for cell in Walker().cells(tree, region)
     ]
     classes = (*tree.classes, *(label for label in data.classes if label not in tree.classes))
     shades = None if tree.classes else linear((guess for _, _, guess in cells), pad=0)
@@ -83,24 +64,14 @@ def decision_regions(tree: Tree, data: Dataset, x: str, y: str) -> Picture:
             else mix(colour_of(classes.index(guess)), PAPER, 0.72)
         )
 
-    for across, up, guess in cells:
-        (left, top), (right, bottom) = axes.at(across.low, up.high), axes.at(across.high, up.low)
+    for width, height, guess in cells:
+        (left, top), (right, bottom) = axes.at(width.low, height.high), axes.at(width.high, height.low)
         canvas.rect(
-            left,
-            top,
-            right - left,
-            bottom - top,
-            shade(guess),
-            tip=value_text(guess),
-            shape_rendering="crispEdges",
+            left, top, right - left, bottom - top, shade(guess), tip=value_text(guess), shape_rendering="crispEdges"
         )
     axes.frame(value_text(x), value_text(y), grid=False)
     scatter_by_class(axes, evolve(part, classes=classes), xs, ys)
-    legend = (
-        [(swatch(shade(tick)), amount_text(tick)) for tick, _ in shades.ticks]
-        if shades
-        else class_marks(classes)
-    )
+    legend = [(swatch(shade(tick)), amount_text(tick)) for tick, _ in shades.ticks] if shades else class_marks(classes)
     shown = row_text(dict(list(held.items())[:MOST_HELD_SHOWN])) + ", ..." * (len(held) > MOST_HELD_SHOWN)
     finish(
         canvas,
@@ -113,6 +84,4 @@ def decision_regions(tree: Tree, data: Dataset, x: str, y: str) -> Picture:
 
 def _typical(cells: tuple[Value, ...], kind: str) -> Value:
     known = sorted(cell for cell in cells if cell is not None)
-    return (
-        None if not known else median_low(known) if kind == "number" else Counter(known).most_common(1)[0][0]
-    )
+    return None if not known else median_low(known) if kind == "number" else Counter(known).most_common(1)[0][0]

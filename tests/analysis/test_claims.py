@@ -33,10 +33,7 @@ def test_equivalent(a, draws, complete):
 @given(TREES, st.sampled_from(list(VALUES)), st.booleans())
 def test_independent(tree, name, complete):
     verdict = pt.independent(tree, name, complete=complete)
-    answers = {
-        tuple(pt.predict(tree, all_rows(complete, **{name: [value]})))
-        for value in VALUES[name][: 5 - complete]
-    }
+    answers = {tuple(pt.predict(tree, all_rows(complete, **{name: [value]}))) for value in VALUES[name][: 5 - complete]}
     assert bool(verdict) == (len(answers) == 1)
     if not verdict:
         assert len(set(confirmed(tree, verdict, complete))) == 2
@@ -61,9 +58,7 @@ def test_monotonic(tree, increasing, complete):
 WHERE = st.fixed_dictionaries(
     {},
     optional={
-        "x": st.sampled_from(
-            [((None, 1), [0, 1]), ((1, 2), [1, 2]), ([2, None], [2, 3]), (1, [1]), (None, [None])]
-        ),
+        "x": st.sampled_from([((None, 1), [0, 1]), ((1, 2), [1, 2]), ([2, None], [2, 3]), (1, [1]), (None, [None])]),
         "colour": st.sampled_from(
             [("red", ["red"]), ({"teal", "blue"}, ["teal", "blue"]), (["red", None], ["red", None])]
         ),
@@ -108,9 +103,7 @@ def test_robust(tree, row, radius):
         original, moved = verdict.counterexample
         assert original == row
         for name in changes(row, moved):
-            assert (
-                moved[name] in near[name] if name == "colour" else abs(moved[name] - row[name]) <= radii[name]
-            )
+            assert moved[name] in near[name] if name == "colour" else abs(moved[name] - row[name]) <= radii[name]
 
 
 def stump(test, **ways):
@@ -118,22 +111,18 @@ def stump(test, **ways):
 
 
 def test_the_smallest_differences_are_found():
-    assert pt.equivalent(
-        stump(Threshold("x", 0.3)), stump(Threshold("x", nextafter(0.3, inf)))
-    ).counterexample == ({"x": 0.1 + 0.2},)
+    assert pt.equivalent(stump(Threshold("x", 0.3)), stump(Threshold("x", nextafter(0.3, inf)))).counterexample == (
+        {"x": 0.1 + 0.2},
+    )
     assert pt.equivalent(stump(Threshold("x", 2**60)), stump(Threshold("x", 2**60 + 1))).counterexample == (
         {"x": 2**60 + 1},
     )
-    assert pt.equivalent(stump(Threshold("x", 1)), stump(Threshold("x", 1), missing=1)).counterexample == (
-        {"x": None},
-    )
+    assert pt.equivalent(stump(Threshold("x", 1)), stump(Threshold("x", 1), missing=1)).counterexample == ({"x": None},)
     assert not pt.equivalent(Tree(Leaf(True)), Tree(Leaf(1)))
     for values, fresh in (("unseen", "v"), "unseen_"), ((0, 1), 2):
         one, other = stump(Category("x", values)), stump(Category("x", values), unseen=1, missing=0)
         assert pt.equivalent(one, other).counterexample == ({"x": fresh},)
-    assert pt.equivalent(
-        stump(Category("x", (False, True))), stump(Category("x", (False, True)), unseen=1, missing=0)
-    )
+    assert pt.equivalent(stump(Category("x", (False, True))), stump(Category("x", (False, True)), unseen=1, missing=0))
 
 
 def test_trees_with_other_features_are_compared_on_all():

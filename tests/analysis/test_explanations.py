@@ -62,17 +62,10 @@ def test_the_path_names_the_way_for_an_unseen_value():
     assert (step.node, step.branch, step.condition) == (0, 0, "= u, the way for unseen values")
 
 
-@given(
-    CLASSIFIERS,
-    ROWS,
-    st.sampled_from("pq"),
-    st.sets(st.sampled_from(list(VALUES)), max_size=2),
-    st.booleans(),
-)
+@given(CLASSIFIERS, ROWS, st.sampled_from("pq"), st.sets(st.sampled_from(list(VALUES)), max_size=2), st.booleans())
 def test_a_counterfactual_changes_the_fewest_features(tree, row, label, fixed, complete):
     pools = {
-        name: [row[name]] if name in fixed else {*values[: 5 - complete], row[name]}
-        for name, values in VALUES.items()
+        name: [row[name]] if name in fixed else {*values[: 5 - complete], row[name]} for name, values in VALUES.items()
     }
     counts = [len(changes(row, other)) for other in all_rows(**pools) if pt.predict_one(tree, other) == label]
     found = pt.counterfactual(tree, row, label, fixed=fixed, complete=complete)
@@ -86,9 +79,7 @@ def test_a_counterfactual_then_makes_the_smallest_change():
     tree = pt.fit(column([0, 2, 8, 10, None], "abbaa"))
     assert [pt.counterfactual(tree, [x], "a")["x"] for x in (4, 6)] == [1, nextafter(9, inf)]
     assert pt.counterfactual(tree, {"x": 0, "note": "kept"}, "b") == {"x": nextafter(1, inf), "note": "kept"}
-    assert pt.counterfactual(pt.fit(column([1, 2], [0.5, 9]), pt.RegressionCart()), [2], (None, 1)) == {
-        "x": 1.5
-    }
+    assert pt.counterfactual(pt.fit(column([1, 2], [0.5, 9]), pt.RegressionCart()), [2], (None, 1)) == {"x": 1.5}
     assert pt.counterfactual(pt.fit(column([2**60, 2**60 + 1], "ab")), [0], "b") == {"x": 2**60 + 1}
 
 
@@ -130,12 +121,8 @@ def test_what_simplify_merges():
 
 def test_under_a_blend_only_equal_distributions_merge():
     def leaves_after(counts):
-        inner = Split(
-            Threshold("y", 0), [Leaf("a", weight=sum(c.values()), counts=c) for c in counts], weight=6
-        )
-        return pt.simplify(
-            Tree(Split(Threshold("x", 0), (inner, Leaf("b", weight=5)), missing=None))
-        ).n_leaves
+        inner = Split(Threshold("y", 0), [Leaf("a", weight=sum(c.values()), counts=c) for c in counts], weight=6)
+        return pt.simplify(Tree(Split(Threshold("x", 0), (inner, Leaf("b", weight=5)), missing=None))).n_leaves
 
     assert [leaves_after(c) for c in ([{"a": 2, "b": 1}] * 2, [{"a": 3}, {"a": 2, "b": 1}])] == [2, 3]
 

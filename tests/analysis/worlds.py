@@ -10,9 +10,7 @@ from puretree.testing import trees
 VALUES = {"x": [0, 1, 2, 3, None], "y": [0, 1, 2, 3, None], "colour": ["blue", "green", "red", "teal", None]}
 CUTS = st.sampled_from([0, 1, 2])
 CLASSIFIERS = trees(thresholds=CUTS, classes="pq") | trees(thresholds=CUTS, blending=True)
-REGRESSORS = trees(thresholds=CUTS, task="regression") | trees(
-    thresholds=CUTS, task="regression", blending=True
-)
+REGRESSORS = trees(thresholds=CUTS, task="regression") | trees(thresholds=CUTS, task="regression", blending=True)
 TREES = CLASSIFIERS | REGRESSORS
 ROWS = st.fixed_dictionaries({name: st.sampled_from(values) for name, values in VALUES.items()})
 

@@ -1,6 +1,6 @@
 """The tables that the benchmarks run on, in the form that each library takes."""
 
-import random
+import time
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from sklearn import datasets
 from sklearn.preprocessing import OneHotEncoder
 
 import puretree as pt
+from tests.benchmarks.scaling import floats
 
 
 class Table(NamedTuple):
@@ -18,20 +19,10 @@ class Table(NamedTuple):
     path: Path | None = None
 
 
-def floats(rows, columns=10, classes=2, seed=0):
-    """Return Gaussian rows and targets that follow three columns noisily; with no classes, a number."""
-    rng = random.Random(seed)
-    cells = [[rng.gauss(0, 1) for _ in range(columns)] for _ in range(rows)]
-    signal = [row[0] + row[1] * row[2] + rng.gauss(0, 0.5) for row in cells]
-    if not classes:
-        return cells, signal
-    return cells, [min(classes - 1, max(0, int((value + 2) * classes / 4))) for value in signal]
-
-
 def tables(folder=None, only=()):
     """Yield the shipped and generated tables, and those in `folder`, which win where names are the same."""
     makers = {
-        name: lambda load=getattr(datasets, f"load_{name}"): pt.dataset(*load(return_X_y=True))
+        name: lambda name=name: pt.dataset(*getattr(datasets, f"load_{name}")(return_X_y=True))
         for name in ("breast_cancer", "digits", "diabetes")
     }
     makers["car"] = lambda: pt.example("car")
@@ -56,9 +47,7 @@ def arrays(data):
 def one_hot(numbers, categories):
     if not categories.size:
         return numbers
-    return np.hstack(
-        [numbers, OneHotEncoder(sparse_output=False, dtype=np.float32).fit_transform(categories)]
-    )
+    return np.hstack([numbers, OneHotEncoder(sparse_output=False, dtype=np.float32).fit_transform(categories)])
 
 
 def print_table(header, rows):
@@ -66,3 +55,13 @@ def print_table(header, rows):
     print("\n| " + " | ".join(header) + " |\n|---|" + "--:|" * (len(header) - 1))
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def seconds(work, budget=1.0, clock=time.process_time):
+    """Return the least time of the runs that fit the budget, and of at least one."""
+    times = []
+    while sum(times) < budget and len(times) < 30:
+        start = clock()
+        work()
+        times.append(clock() - start)
+    return min(times)

@@ -39,9 +39,7 @@ def test_fit_says_what_it_took_and_keeps_the_scores_apart(cli):
     data, learner = pt.example("penguins"), pt.Pruned(pt.Cart())
     tree = pt.fit(data, learner)
     assert pt.load("p.json") == tree
-    assert all(
-        text in err for text in ("target: species", "task: classification", "categories: 'island', 'sex'")
-    )
+    assert all(text in err for text in ("target: species", "task: classification", "categories: 'island', 'sex'"))
     assert str(tree) in out
     assert f"pruned from {pt.fit(data).n_leaves} leaves to {tree.n_leaves}" in out
     assert "--no-prune" in out
@@ -110,17 +108,13 @@ def test_no_label_becomes_a_formula(cli):
     pt.save(pt.fit(column(range(11), labels)), "f.json")
     Path("x.csv").write_text("x\n" + "\n".join(map(str, range(11))))
     out = cli("predict f.json x.csv").out
-    assert [cell for [cell] in csv.reader(StringIO(out))][1:] == [
-        f"'{label}" for label in labels[:5]
-    ] + labels[5:]
+    assert [cell for [cell] in csv.reader(StringIO(out))][1:] == [f"'{label}" for label in labels[:5]] + labels[5:]
     assert '"a;=1"' in out
 
 
 def test_predict_streams_in_constant_memory(cli):
     def peak(rows):
-        Path("big.csv").write_text(
-            "petal_length,petal_width\n" + "".join(f"{n % 999}.5,1\n" for n in range(rows))
-        )
+        Path("big.csv").write_text("petal_length,petal_width\n" + "".join(f"{n % 999}.5,1\n" for n in range(rows)))
         tracemalloc.start()
         cli("predict m.json big.csv -o out.csv")
         most = tracemalloc.get_traced_memory()[1]
@@ -134,9 +128,7 @@ def test_predict_streams_in_constant_memory(cli):
 def test_a_failed_prediction_leaves_the_old_file(cli):
     Path("out.csv").write_text("old")
     Path("bad.csv").write_text("petal_length,petal_width\n" + "1,1\n" * 30_000 + "1,wide\n")
-    assert (
-        "bad.csv: line 30002, column 'petal_width'" in cli("predict m.json bad.csv -o out.csv", status=2).err
-    )
+    assert "bad.csv: line 30002, column 'petal_width'" in cli("predict m.json bad.csv -o out.csv", status=2).err
     assert Path("out.csv").read_text() == "old"
 
 
@@ -145,7 +137,8 @@ def test_views_and_exports_are_the_librarys(cli):
     for line, expected in {
         "show m.json": tree,
         "show m.json --rules": pt.rules(tree),
-        "show m.json --node 2": "[3] petal_width <= 1.75: versicolor (54, 5 wrong)\n[4] petal_width > 1.75: virginica (46, 1 wrong)",
+        "show m.json --node 2": "[3] petal_width <= 1.75: versicolor (54, 5 wrong)\n"
+        "[4] petal_width > 1.75: virginica (46, 1 wrong)",
         "describe iris": pt.describe(data),
         "splits iris --learner c45 --node 2": pt.split_table(data, pt.C45(), node=2),
         "report iris": pt.report(data),
@@ -168,10 +161,7 @@ def test_json_output(cli):
         "petal_length": {"at_most": 2.45, "missing": False}
     }
     found = json.loads(cli("explain m.json --set petal_length=5 --set petal_width=? --to setosa --json").out)
-    assert (found["prediction"], found["counterfactual"]) == (
-        "versicolor",
-        {"petal_length": 2.45, "petal_width": None},
-    )
+    assert (found["prediction"], found["counterfactual"]) == ("versicolor", {"petal_length": 2.45, "petal_width": None})
 
 
 @pytest.mark.parametrize(
@@ -246,9 +236,7 @@ def test_long_work_shows_progress_on_a_terminal_and_ctrl_c_ends_it_quietly():
     screen, terminal = os.openpty()
     arguments = ["fit", FIXTURES / "data" / "credit_g.csv.gz", "--learner", "optimal", "--max-depth", "6"]
     with subprocess.Popen(
-        [*COMMAND, *arguments],
-        stderr=terminal,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        [*COMMAND, *arguments], stderr=terminal, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:
         seen = b""
         while b"%" not in seen and select.select([screen], [], [], 60)[0]:

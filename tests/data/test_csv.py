@@ -19,9 +19,7 @@ def cells(change, separator=","):
 
 
 def edited(line, old, new):
-    return "\n".join(
-        text.replace(old, new) if number == line else text for number, text in enumerate(LINES, 1)
-    )
+    return "\n".join(text.replace(old, new) if number == line else text for number, text in enumerate(LINES, 1))
 
 
 SAME = {
@@ -51,31 +49,15 @@ def thousands(mark):
 
 
 SETTLED = {
-    "decimal comma": (
-        cells(lambda c: c.replace(".", ","), ";"),
-        "line 2.*'39,1'.*decimal=','",
-        {"decimal": ","},
-    ),
+    "decimal comma": (cells(lambda c: c.replace(".", ","), ";"), "line 2.*'39,1'.*decimal=','", {"decimal": ","}),
     "thousands commas": (cells(thousands(","), ";"), "line 2.*'3,750'.*thousands=','", {"thousands": ","}),
     "thousands spaces": (cells(thousands("\u00a0")), "line 2.*thousands=' '", {"thousands": " "}),
     "title": ("Penguins\n\n" + TEXT, "line 1.*skip_lines=", {"skip_lines": [1]}),
-    "padded title": (
-        "Penguins;;;;;;;\n" + TEXT.replace(",", ";"),
-        "line 1.*skip_lines=",
-        {"skip_lines": [1]},
-    ),
+    "padded title": ("Penguins;;;;;;;\n" + TEXT.replace(",", ";"), "line 1.*skip_lines=", {"skip_lines": [1]}),
     "units": (TEXT.replace("\n", "\n,mm,mm,mm,g,,,\n", 1), "line 2.*'mm'.*skip_lines=", {"skip_lines": [2]}),
     "total": (TEXT + "Total,1,2,3,4,,5,\n", "line 346.*footer=True", {"footer": True}),
-    "letter case": (
-        edited(2, "Torgersen", "TORGERSEN"),
-        "line 2.*'TORGERSEN'.*fold_case=True",
-        {"fold_case": True},
-    ),
-    "final period": (
-        edited(2, "Adelie", "Adelie."),
-        "line 2.*'Adelie.'.*fold_case=True",
-        {"fold_case": True},
-    ),
+    "letter case": (edited(2, "Torgersen", "TORGERSEN"), "line 2.*'TORGERSEN'.*fold_case=True", {"fold_case": True}),
+    "final period": (edited(2, "Adelie", "Adelie."), "line 2.*'Adelie.'.*fold_case=True", {"fold_case": True}),
     "own marker": (TEXT.replace(",,,,,", ",-,-,-,-,"), "line 5.*'-'.*missing=", {"missing": ["-"]}),
 }
 
@@ -101,10 +83,7 @@ def test_points_that_could_mark_thousands_are_not_guessed():
     text = "x;y\n1.250;a\n950;b\n"
     with pytest.raises(pt.DataError, match=r"line 2.*thousands='\.'"):
         csv(text)
-    assert [csv(text, **option).rows[0] for option in ({"thousands": "."}, {"decimal": "."})] == [
-        (1250,),
-        (1.25,),
-    ]
+    assert [csv(text, **option).rows[0] for option in ({"thousands": "."}, {"decimal": "."})] == [(1250,), (1.25,)]
 
 
 def test_a_row_of_sums_without_a_label_is_noticed():

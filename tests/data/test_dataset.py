@@ -121,9 +121,7 @@ def test_frames_go_in_as_they_are(frame):
 
 
 def test_numpy_scalars_become_pythons_own():
-    data = pt.dataset(
-        np.array([[0.1], [0.2]], dtype="float32"), np.array([True, False]), weights=np.arange(1, 3)
-    )
+    data = pt.dataset(np.array([[0.1], [0.2]], dtype="float32"), np.array([True, False]), weights=np.arange(1, 3))
     tree = pt.fit(data, pt.Cart(max_depth=np.int64(2)))
     assert {type(x) for x in (*data.columns[0], *data.targets, *data.weights)} == {float, bool, int}
     assert pt.predict(tree, np.array([[0.1], [nan]])) == [True, False]
@@ -136,9 +134,7 @@ def test_numpy_scalars_become_pythons_own():
 @given(datasets(min_rows=5), st.sampled_from([0.2, 0.5, 2]), st.integers(0, 3))
 def test_a_split_keeps_every_row_and_each_class_in_proportion(data, size, seed):
     train, test = pt.train_test_split(data, test_size=size, seed=seed)
-    assert Counter(zip(train.rows + test.rows, train.targets + test.targets)) == Counter(
-        zip(data.rows, data.targets)
-    )
+    assert Counter(zip(train.rows + test.rows, train.targets + test.targets)) == Counter(zip(data.rows, data.targets))
     for label in data.classes:
         assert abs(test.targets.count(label) - data.targets.count(label) * len(test) / len(data)) <= 1
 

@@ -34,7 +34,7 @@ const rows = {pairs}.map(Object.fromEntries);
 const shares = tree.predictProba && rows.map((row) => [...tree.predictProba(row).values()]);
 console.log(JSON.stringify([rows.map(tree.predict), shares]));"""
     )
-    return json.loads(run(program("node"), folder / "main.mjs"))
+    return json.loads(run(program("node"), folder / "main.mjs"), parse_int=float)
 
 
 def c(tree, rows, folder):
@@ -43,28 +43,31 @@ def c(tree, rows, folder):
             return "NULL" if cell is None else '"' + "".join(f"\\{byte:03o}" for byte in cell.encode()) + '"'
         return "NAN" if cell is None or cell != cell else float(cell).hex().replace("inf", "INFINITY")
 
-    records = ",\n".join(
-        "{" + (", ".join(literal(f, row[f.name]) for f in tree.features) or "0") + "}" for row in rows
-    )
+    records = ",\n".join("{" + (", ".join(literal(f, row[f.name]) for f in tree.features) or "0") + "}" for row in rows)
     is_text = tree.outcome.holds == "text"
     label = (
         'for (const char *p = tree_predict(row); *p; p++) printf("%02x", *p & 255);'
         if is_text
         else 'printf("%a", (double)tree_predict(row));'
     )
-    shares = 'double out[TREE_N_CLASSES]; tree_predict_proba(row, out); for (int k = 0; k < TREE_N_CLASSES; k++) printf(" %a", out[k]);'
+    shares = "double out[TREE_N_CLASSES]; tree_predict_proba(row, out);"
+    shares += 'for (int k = 0; k < TREE_N_CLASSES; k++) printf(" %a", out[k]);'
     (folder / "tree.h").write_text(pt.to_c(tree), encoding="ascii")
     (folder / "main.c").write_text(
         f"""#include <stdio.h>
 #include "tree.h"
 static const tree_row rows[] = {{{records}}};
 int main(void) {{
-    for (const tree_row *row = rows; row < rows + {len(rows)}; row++) {{ {{ {label} }} {{ {shares * bool(tree.classes)} }} puts(""); }}
+    for (const tree_row *row = rows; row < rows + {len(rows)}; row++) {{
+        {label}
+        {shares * bool(tree.classes)}
+        puts("");
+    }}
     return 0;
 }}
 """
     )
-    flags = "-std=c99 -O1 -Wall -Wextra -pedantic -Werror".split()
+    flags = ["-std=c99", "-O1", "-Wall", "-Wextra", "-pedantic", "-Werror"]
     run(program("gcc"), *flags, folder / "main.c", "-o", folder / "main")
     lines = [line.split(" ") for line in run(folder / "main").splitlines()]
     labels = [bytes.fromhex(line[0]).decode() if is_text else float.fromhex(line[0]) for line in lines]
@@ -73,9 +76,7 @@ int main(void) {{
 
 def table_definition(tree):
     types = {"text": "text", "booleans": "boolean"}
-    columns = [
-        '"{}" {}'.format(f.name.replace('"', '""'), types.get(f.holds, "float8")) for f in tree.features
-    ]
+    columns = ['"{}" {}'.format(f.name.replace('"', '""'), types.get(f.holds, "float8")) for f in tree.features]
     return f"CREATE TEMP TABLE t ({', '.join(['row_number_ integer', *columns])})"
 
 
@@ -134,12 +135,11 @@ def postgresql():
                 "(" + ", ".join([str(n), *(literal(row[f.name]) for f in tree.features)]) + ")"
                 for n, row in enumerate(rows)
             )
-            query = f"SELECT json_agg(label ORDER BY row_number_) FROM (SELECT row_number_, {pt.to_sql(tree, 'postgresql')} AS label FROM t) scored"
+            scored = f"SELECT row_number_, {pt.to_sql(tree, 'postgresql')} AS label FROM t"
+            query = f"SELECT json_agg(label ORDER BY row_number_) FROM ({scored}) scored"
             script = f"SET client_encoding = 'UTF8'; {table_definition(tree)}; INSERT INTO t VALUES {records}; {query};"
             address = "-h", "127.0.0.1", "-p", port, "-U", "tester", "-d", "postgres"
-            return json.loads(
-                run(tools / "psql", *address, "-XAqt", "-v", "ON_ERROR_STOP=1", input=script)
-            ), None
+            return json.loads(run(tools / "psql", *address, "-XAqt", "-v", "ON_ERROR_STOP=1", input=script)), None
 
         try:
             yield engine

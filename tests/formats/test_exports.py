@@ -38,10 +38,7 @@ def check(request, tmp_path_factory):
 def probing_rows(tree, count=150, bases=()):
     """Return rows on and beside thresholds, with gaps, NaN, infinities and unseen categories."""
     random = Random(0)
-    pools = {
-        f.name: [*f.values, None, {"text": "un'seen", "booleans": True}.get(f.holds, 77)]
-        for f in tree.features
-    }
+    pools = {f.name: [*f.values, None, {"text": "un'seen", "booleans": True}.get(f.holds, 77)] for f in tree.features}
     for test in (node.test for node in splits(tree) if isinstance(node.test, Threshold)):
         pools[test.feature] += [test.value, nextafter(test.value, -inf), nextafter(test.value, inf)]
     for feature in tree.features:
@@ -77,11 +74,7 @@ def test_fitted_trees(check, name, learner):
     check(tree, probing_rows(tree, bases=table(name).rows))
 
 
-FLAGS = (
-    Feature("x", "number"),
-    Feature("on", "category", (False, True)),
-    Feature("size", "category", (1, 2.5, 3)),
-)
+FLAGS = (Feature("x", "number"), Feature("on", "category", (False, True)), Feature("size", "category", (1, 2.5, 3)))
 CUTS = st.floats(allow_nan=False, allow_infinity=False)
 
 
@@ -144,10 +137,7 @@ def test_integers_past_2_to_the_53_are_exact_or_refused(check):
         check(tree, [{"x": 2**53 + n} for n in range(2, 6)])
     elif check.engine == "sqlite":
         query = f"SELECT {pt.to_sql(tree)} FROM (SELECT ? AS x)"
-        assert [sqlite3.connect(":memory:").execute(query, [2**53 + n]).fetchone() for n in (3, 4)] == [
-            ("a",),
-            ("b",),
-        ]
+        assert [sqlite3.connect(":memory:").execute(query, [2**53 + n]).fetchone() for n in (3, 4)] == [("a",), ("b",)]
     else:
         with pytest.raises(pt.ExportError, match=str(2**53 + 3)):
             check(tree, [{"x": 0}])

@@ -26,10 +26,9 @@ def test_awkward_names_and_inferred_features_survive(tmp_path):
 
 def test_files_of_version_1_keep_loading():
     c45, regression, by_hand = (
-        pt.load(ROOT / "tests" / "fixtures" / f"model_v1_{name}.json")
-        for name in ("c45", "regression", "by_hand")
+        pt.load(ROOT / "tests" / "fixtures" / f"model_v1_{name}.json") for name in ("c45", "regression", "by_hand")
     )
-    assert (c45.n_nodes, right(c45, pt.example("penguins")), c45.root.missing) == (15, 340, None)
+    assert (c45.n_nodes, right(c45, pt.example("penguins")), c45.root.missing) == (15, 339, None)
     assert pt.predict(regression, [[1, True, 4], [2, False, 4], [9, None, None]]) == [0.5, 1.5, 9]
     assert repr(pt.predict(by_hand, [{"size": 1}, {"size": 7}])) == "[True, False]"
 

@@ -43,10 +43,7 @@ def test_distinct_values_are_told_apart(cells, learner):
 
 
 def test_midpoints():
-    cuts = [
-        pt.fit(column(cells, "ab")).root.test.value
-        for cells in ([1e308, 1.6e308], [-1e308, 1e308], [0.1, 0.7])
-    ]
+    cuts = [pt.fit(column(cells, "ab")).root.test.value for cells in ([1e308, 1.6e308], [-1e308, 1e308], [0.1, 0.7])]
     assert cuts == [1.3e308, 0, 0.4]
 
 
@@ -54,19 +51,12 @@ def test_midpoints():
 def test_signed_zeros_are_one_value(learner):
     assert pt.fit(column([-0.0, 0.0], "ab"), learner).n_leaves == 1
     assert (
-        len(
-            {
-                pt.to_json(pt.fit(column([a, b, 5e-324, 1, 1], "aabbb"), learner))
-                for a, b in [(-0.0, 0.0), (0.0, -0.0)]
-            }
-        )
+        len({pt.to_json(pt.fit(column([a, b, 5e-324, 1, 1], "aabbb"), learner)) for a, b in [(-0.0, 0.0), (0.0, -0.0)]})
         == 1
     )
 
 
-@pytest.mark.parametrize(
-    ("low", "high"), [(1e9, 1e9 + 1), (1e12, 1e12 + 1), (0, 1e-9), (0, 1e-200), (1e99, 3e99)]
-)
+@pytest.mark.parametrize(("low", "high"), [(1e9, 1e9 + 1), (1e12, 1e12 + 1), (0, 1e-9), (0, 1e-200), (1e99, 3e99)])
 def test_regression_ignores_offset_and_scale(low, high):
     tree = pt.fit(column([1, 2, 3, 4], [low, low, high, high], task="regression"), pt.RegressionCart())
     assert (tree.n_leaves, tree.root.test.value, pt.predict(tree, [[1], [4]])) == (2, 2.5, [low, high])
@@ -75,17 +65,12 @@ def test_regression_ignores_offset_and_scale(low, high):
 
 @pytest.mark.parametrize("value", [3.3, 0.1])
 def test_a_constant_target_is_one_exact_leaf(value):
-    assert pt.fit(column([1, 2, 3], [value] * 3), pt.RegressionCart()).root == pt.Leaf(
-        value, weight=3, impurity=0
-    )
+    assert pt.fit(column([1, 2, 3], [value] * 3), pt.RegressionCart()).root == pt.Leaf(value, weight=3, impurity=0)
 
 
 def test_a_decrease_that_equals_the_limit_meets_it():
     data = column([0, 0, 0, 0, 1], "aaaab")
-    assert [pt.fit(data, pt.Cart(min_impurity_decrease=limit)).n_leaves for limit in (0.32, 0.3200001)] == [
-        2,
-        1,
-    ]
+    assert [pt.fit(data, pt.Cart(min_impurity_decrease=limit)).n_leaves for limit in (0.32, 0.3200001)] == [2, 1]
 
 
 def test_nothing_is_negative_when_nothing_is_gained():
@@ -133,16 +118,12 @@ def test_zero_gain_at_the_root(learner, leaves):
 def test_limits_count_rows_and_a_weight_of_zero_is_an_absent_row():
     assert pt.fit(column([1, 2], "ab", weights=[3, 3]), pt.Cart(min_samples_leaf=2)).n_leaves == 1
     for learner in *LEARNERS, pt.C45():
-        assert pt.fit(column([1, 2, 9], "acb", weights=[1, 0, 1]), learner) == pt.fit(
-            column([1, 9], "ab"), learner
-        )
+        assert pt.fit(column([1, 2, 9], "acb", weights=[1, 0, 1]), learner) == pt.fit(column([1, 9], "ab"), learner)
         assert pt.fit(column("uvw", "abb", weights=[1, 0, 1]), learner) == pt.fit(column("uw", "ab"), learner)
 
 
 def test_a_limit_may_be_a_share_of_the_rows():
-    assert pt.fit(table("iris"), pt.Cart(min_samples_leaf=0.101)) == pt.fit(
-        table("iris"), pt.Cart(min_samples_leaf=16)
-    )
+    assert pt.fit(table("iris"), pt.Cart(min_samples_leaf=0.101)) == pt.fit(table("iris"), pt.Cart(min_samples_leaf=16))
 
 
 def test_class_weights():
@@ -166,10 +147,7 @@ def test_an_id_column_fools_gain_but_not_c45():
     assert [x for row in rows for x in (row.gain, row.gain_ratio)] == pytest.approx(
         [1, 0.3333, 0.5488, 0.5750], abs=5e-5
     )
-    assert [pt.fit(data, learner).root.test.feature for learner in (pt.Id3(), pt.C45(min_weight=1))] == [
-        "id",
-        "sky",
-    ]
+    assert [pt.fit(data, learner).root.test.feature for learner in (pt.Id3(), pt.C45(min_weight=1))] == ["id", "sky"]
     assert pt.gain_ratio(Counter("ab"), [Counter("ab")]) == 0
 
 
@@ -177,11 +155,7 @@ def test_a_mean_or_median_steps_down_rather_than_leave_a_side_empty():
     def cut(cells, thresholds):
         return pt.fit(column(cells, "abab"), pt.Id3(thresholds=thresholds)).root.test.value
 
-    assert [cut([1, 2, 3, 10], "mean"), cut([1, 2, 3, 10], "median"), cut([1, 5, 5, 5], "median")] == [
-        4,
-        2.5,
-        1,
-    ]
+    assert [cut([1, 2, 3, 10], "mean"), cut([1, 2, 3, 10], "median"), cut([1, 5, 5, 5], "median")] == [4, 2.5, 1]
 
 
 def test_c45_blends_a_missing_value():
@@ -192,13 +166,7 @@ def test_c45_blends_a_missing_value():
 
 @pytest.mark.parametrize(
     ("weight", "errors", "added"),
-    [
-        (6, 0, 1.2377968441),
-        (16, 1, 1.4757146318),
-        (14, 5, 1.7611198073),
-        (5, 0.5, 1.2305205692),
-        (0.5, 0.2, 0.375),
-    ],
+    [(6, 0, 1.2377968441), (16, 1, 1.4757146318), (14, 5, 1.7611198073), (5, 0.5, 1.2305205692), (0.5, 0.2, 0.375)],
 )
 def test_pessimistic_errors_are_wekas(weight, errors, added):
     assert added_errors(weight, errors, 0.25) == pytest.approx(added, abs=1e-10)
@@ -206,8 +174,7 @@ def test_pessimistic_errors_are_wekas(weight, errors, added):
 
 def test_c45_options_change_the_size():
     sizes = [
-        pt.fit(table("pima"), pt.C45(**options)).n_leaves
-        for options in ({"confidence": 0.01}, {"min_weight": 20}, {})
+        pt.fit(table("pima"), pt.C45(**options)).n_leaves for options in ({"confidence": 0.01}, {"min_weight": 20}, {})
     ]
     assert max(sizes[:2]) < sizes[2]
 
@@ -216,21 +183,14 @@ def test_a_users_own_criterion():
     def error_rate(counts):
         return 1 - counts.most_common(1)[0][1] / counts.total()
 
-    assert pt.fit(table("iris"), pt.Cart(criterion=error_rate, max_depth=1)).root.impurity == pytest.approx(
-        2 / 3
-    )
+    assert pt.fit(table("iris"), pt.Cart(criterion=error_rate, max_depth=1)).root.impurity == pytest.approx(2 / 3)
     with pytest.raises(pt.OptionError, match="criterion must give"):
         pt.fit(XOR, pt.Cart(criterion=lambda _: float("nan")))
 
 
 @pytest.mark.parametrize("learner", [*LEARNERS, pt.C45(), pt.Pruned(pt.Cart())])
 def test_degenerate_tables_give_one_leaf(learner):
-    for data in (
-        column([1], "a"),
-        column([1, 2], "aa"),
-        column([None, None], "aa"),
-        pt.dataset([[], []], "ab"),
-    ):
+    for data in (column([1], "a"), column([1, 2], "aa"), column([None, None], "aa"), pt.dataset([[], []], "ab")):
         assert pt.predict(pt.fit(data, learner), data) == ["a"] * len(data)
     with pytest.raises(pt.DataError, match=r"RegressionCart.*task="):
         pt.fit(table("cpu"), learner)

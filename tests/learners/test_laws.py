@@ -27,8 +27,7 @@ ANY = GREEDY | st.sampled_from(
     [pt.C45(), pt.C45(prune=False, min_weight=1), pt.Pruned(pt.Cart()), pt.Pruned(pt.Id3()), pt.Optimal()]
 )
 NUMERIC = st.tuples(
-    datasets(task="regression", weights=True),
-    st.sampled_from([pt.RegressionCart(), pt.Pruned(pt.RegressionCart())]),
+    datasets(task="regression", weights=True), st.sampled_from([pt.RegressionCart(), pt.Pruned(pt.RegressionCart())])
 )
 CASES = st.tuples(datasets(weights=True), ANY) | NUMERIC
 
@@ -47,12 +46,7 @@ def test_counts_add_up_and_round_trips_are_equal(case):
 
 
 @given(
-    datasets(),
-    st.integers(0, 3),
-    st.integers(2, 6),
-    st.integers(1, 4),
-    st.integers(1, 5),
-    st.sampled_from([0, 0.05]),
+    datasets(), st.integers(0, 3), st.integers(2, 6), st.integers(1, 4), st.integers(1, 5), st.sampled_from([0, 0.05])
 )
 def test_limits_hold(data, depth, split, leaf, most, decrease):
     limits = {"min_samples_split": split, "min_samples_leaf": leaf, "min_impurity_decrease": decrease}
@@ -83,8 +77,7 @@ def left_sets(cells, kind):
 
 @given(
     st.tuples(
-        datasets(weights=True),
-        st.sampled_from([(pt.Cart(), pt.gini), (pt.Cart(criterion="entropy"), pt.entropy)]),
+        datasets(weights=True), st.sampled_from([(pt.Cart(), pt.gini), (pt.Cart(criterion="entropy"), pt.entropy)])
     )
     | st.tuples(datasets(task="regression", weights=True), st.just((pt.RegressionCart(), pt.variance))),
     st.integers(1, 3),
@@ -110,9 +103,7 @@ def test_every_split_is_a_best_one(case, least):
         if isinstance(node, pt.Leaf):
             assert not costs or len({data.targets[row] for row in rows}) == 1
             continue
-        parts = [
-            [row for row in rows if node.route(data.column(node.test.feature)[row]) == at] for at in (0, 1)
-        ]
+        parts = [[row for row in rows if node.route(data.column(node.test.feature)[row]) == at] for at in (0, 1)]
         assert sum(map(cost, parts)) == pytest.approx(min(costs), abs=1e-8)
         pending += zip(node.children, parts)
 
@@ -128,14 +119,10 @@ def test_id3_takes_the_most_gain_wherever_missing_values_go(data):
         ways = [[cell is None for cell in cells]]
         if feature.kind == "number":
             ways += [[cell in left for cell in cells] for left in left_sets(cells, "number")]
-        ways += [
-            [home if cell is None else cell for cell in cells] for home in known if feature.kind == "category"
-        ]
+        ways += [[home if cell is None else cell for cell in cells] for home in known if feature.kind == "category"]
         for way in ways:
             gains.append(
-                pt.information_gain(
-                    counts(rows), [counts(r for r in rows if way[r] == at) for at in set(way)]
-                )
+                pt.information_gain(counts(rows), [counts(r for r in rows if way[r] == at) for at in set(way)])
             )
     root = pt.fit(data, pt.Id3(max_depth=1)).root
     parts = [Counter(dict(child.counts)) for child in getattr(root, "children", [root])]

@@ -17,12 +17,7 @@ DEEPER = {3: ["iris", "wine", "glass", "car", "vote", "tic_tac_toe", "mushroom"]
 
 @pytest.mark.parametrize(
     ("name", "depth"),
-    [
-        (name, depth)
-        for name in reference("optimal")
-        for depth in (1, 2, 3, 4)
-        if name in DEEPER.get(depth, [name])
-    ],
+    [(name, depth) for name in reference("optimal") for depth in (1, 2, 3, 4) if name in DEEPER.get(depth, [name])],
 )
 def test_the_errors_of_compiled_solvers(name, depth):
     data = table(name)
@@ -37,16 +32,11 @@ def exhaustive(data, depth, least, penalty):
     for feature, cells in zip(data.features, data.columns):
         lefts += [{row for row, cell in enumerate(cells) if cell == value} for value in feature.values]
         for cut in sorted(set(cells) - {None})[:-1] if feature.kind == "number" else ():
-            lefts += [
-                {r for r, cell in enumerate(cells) if (side if cell is None else cell <= cut)}
-                for side in (0, 1)
-            ]
+            lefts += [{r for r, cell in enumerate(cells) if (side if cell is None else cell <= cut)} for side in (0, 1)]
 
     @cache
     def best(rows, depth):
-        weights = [
-            sum(Fraction(data.weights[r]) for r in rows if data.targets[r] == label) for label in data.classes
-        ]
+        weights = [sum(Fraction(data.weights[r]) for r in rows if data.targets[r] == label) for label in data.classes]
         options = [(sum(weights) - max(weights) + Fraction(penalty), 1)]
         for left in lefts if depth else ():
             if least <= len(rows & left) <= len(rows) - least:
@@ -86,9 +76,7 @@ def test_with_no_time_it_is_still_no_worse_than_the_greedy_tree(data, depth):
 
 def test_more_time_only_improves_the_tree(monkeypatch):
     monkeypatch.setattr(clock, "monotonic", count().__next__)  # A second passes each time the clock is read.
-    results = [
-        pt.optimize(table("glass"), pt.Optimal(max_depth=3, time_limit=limit)) for limit in (0, 1000, None)
-    ]
+    results = [pt.optimize(table("glass"), pt.Optimal(max_depth=3, time_limit=limit)) for limit in (0, 1000, None)]
     assert [result.proved for result in results] == [False, False, True]
     assert 60 == results[0].errors > results[1].errors > results[2].errors == 45
 

@@ -12,17 +12,15 @@ from puretree.data.folds import deal_folds, fold_rows
 from puretree.testing import datasets
 from tests.support import column, leaves, table
 
-CASES = st.tuples(
-    datasets(weights=True), st.sampled_from([pt.Cart(), pt.Id3(), pt.Cart(class_weight={})])
-) | st.tuples(datasets(task="regression", weights=True), st.just(pt.RegressionCart()))
+CASES = st.tuples(datasets(weights=True), st.sampled_from([pt.Cart(), pt.Id3(), pt.Cart(class_weight={})])) | st.tuples(
+    datasets(task="regression", weights=True), st.just(pt.RegressionCart())
+)
 
 
 def is_cut_from(small, large):
     if isinstance(small, pt.Leaf):
         return small == (large if isinstance(large, pt.Leaf) else large.as_leaf())
-    return evolve(small, children=large.children) == large and all(
-        map(is_cut_from, small.children, large.children)
-    )
+    return evolve(small, children=large.children) == large and all(map(is_cut_from, small.children, large.children))
 
 
 @given(CASES)
@@ -54,27 +52,21 @@ def test_the_table_is_what_pruning_each_fold_at_each_alpha_gives(case, one_se):
     alphas = [step.alpha for step in pt.pruning_path(pt.fit(data, learner))]
     assert [row.alpha for row in found][:-1] == pytest.approx([sqrt(a * b) for a, b in pairwise(alphas)])
     folds = [
-        (pt.fit(data.take(kept), learner), data.take(held))
-        for kept, held in fold_rows(deal_folds(data, 3, 1))
-        if kept
+        (pt.fit(data.take(kept), learner), data.take(held)) for kept, held in fold_rows(deal_folds(data, 3, 1)) if kept
     ]
     for row in found if folds else ():
         losses = [
             (weight, guess != true if data.classes else (guess - true) ** 2)
             for tree, held in folds
             for guess, true, weight in zip(
-                pt.predict(pt.prune(tree, 1e300 if row.n_leaves == 1 else row.alpha), held),
-                held.targets,
-                held.weights,
+                pt.predict(pt.prune(tree, 1e300 if row.n_leaves == 1 else row.alpha), held), held.targets, held.weights
             )
         ]
         total = sum(data.weights)
         mean = sum(weight * loss for weight, loss in losses) / total
         spread = sum(weight * (loss - mean) ** 2 for weight, loss in losses) / total
         assert row.error == pytest.approx(mean, abs=1e-9)
-        assert row.standard_error == pytest.approx(
-            sqrt(spread * sum(w * w for w in data.weights)) / total, abs=1e-3
-        )
+        assert row.standard_error == pytest.approx(sqrt(spread * sum(w * w for w in data.weights)) / total, abs=1e-3)
     least = min(row.error for row in found)
     best = [row for row in found if row.error <= least + 1e-9 * found[-1].error][-1]
     limit = best.error + best.standard_error * one_se + 1e-9 * found[-1].error
@@ -83,10 +75,7 @@ def test_the_table_is_what_pruning_each_fold_at_each_alpha_gives(case, one_se):
 
 def test_class_weights_count_in_the_cross_validation():
     data = column([0] * 20, "a" * 15 + "b" * 5)
-    assert [pt.pruning_table(data, pt.Cart(class_weight={"b": w}))[0].error for w in (1, 5)] == [
-        0.25,
-        15 / 40,
-    ]
+    assert [pt.pruning_table(data, pt.Cart(class_weight={"b": w}))[0].error for w in (1, 5)] == [0.25, 15 / 40]
 
 
 def test_ccp_alpha_is_prune():

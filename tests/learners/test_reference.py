@@ -30,7 +30,7 @@ def check_nodes(tree, data, expected, tolerance):
                 wanted.get("weighted_counts", wanted["counts"])
             )
         if "impurity" in wanted:
-            assert node.impurity == pytest.approx(wanted["impurity"], abs=1e-9)
+            assert node.impurity == pytest.approx(wanted["impurity"], rel=1e-10, abs=1e-12)
         assert isinstance(node, pt.Split) == ("feature" in wanted)
         if "left" in wanted:
             assert node.test == pt.Subset(wanted["feature"], wanted["left"], wanted["right"])
@@ -41,9 +41,7 @@ def check_nodes(tree, data, expected, tolerance):
             assert node.test.value == pytest.approx(cut, rel=tolerance)
 
 
-@pytest.mark.parametrize(
-    "case", reference("sklearn_cart"), ids=lambda case: f"{case['data']} {case['params']}"
-)
+@pytest.mark.parametrize("case", reference("sklearn_cart"), ids=lambda case: f"{case['data']} {case['params']}")
 def test_scikit_learn(case):
     data = table(case["data"])
     names = case["features"] or [feature.name for feature in data.features]
@@ -73,16 +71,8 @@ def check_printed(tree, printed):
     nodes, children, parents, depths = tree.outline
     for number, line in zip(range(1, tree.n_nodes), printed.strip().splitlines(), strict=True):
         bars, feature, sign, value, label, weight, errors = WEKA_LINE.fullmatch(line).groups()
-        node, test, branch = (
-            nodes[number],
-            nodes[parents[number]].test,
-            children[parents[number]].index(number),
-        )
-        assert (depths[number], test.feature, isinstance(node, pt.Leaf)) == (
-            bars.count("|") + 1,
-            feature,
-            bool(label),
-        )
+        node, test, branch = (nodes[number], nodes[parents[number]].test, children[parents[number]].index(number))
+        assert (depths[number], test.feature, isinstance(node, pt.Leaf)) == (bars.count("|") + 1, feature, bool(label))
         if sign == "=":
             assert test.values[branch] == value
         else:
@@ -97,17 +87,12 @@ def check_printed(tree, printed):
 WEKA = {"j48": pt.C45(), "j48_unpruned": pt.C45(prune=False), "id3": pt.Id3(min_gain=0)}
 
 
-@pytest.mark.parametrize(
-    ("name", "run"), [(name, run) for name, runs in reference("weka").items() for run in runs]
-)
+@pytest.mark.parametrize(("name", "run"), [(name, run) for name, runs in reference("weka").items() for run in runs])
 def test_weka(name, run):
     data, expected = table(name), reference("weka")[name][run]
     tree = pt.fit(data, WEKA[run])
     assert (tree.n_nodes, tree.n_leaves) == (expected["size"], expected["leaves"])
-    assert (
-        "".join(chr(97 + data.classes.index(label)) for label in pt.predict(tree, data))
-        == expected["predictions"]
-    )
+    assert "".join(chr(97 + data.classes.index(label)) for label in pt.predict(tree, data)) == expected["predictions"]
     check_printed(tree, expected["tree"])
 
 
@@ -117,9 +102,7 @@ def test_car_by_depth(criterion, key):
     trees = [pt.fit(data, pt.Id3(criterion=criterion, min_gain=0.001, max_depth=depth)) for depth in range(7)]
     assert [right(tree, data) for tree in trees] == expected["correct"]
     assert [tree.n_leaves for tree in trees] == expected["leaves"]
-    scores = {
-        row.feature: getattr(row, criterion) for row in pt.split_table(data, pt.Id3(criterion=criterion))
-    }
+    scores = {row.feature: getattr(row, criterion) for row in pt.split_table(data, pt.Id3(criterion=criterion))}
     assert scores == pytest.approx(expected["root_scores"], rel=1e-9)
 
 

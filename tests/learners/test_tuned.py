@@ -96,7 +96,5 @@ def test_more_classes_than_a_tag_holds():
 
 @pytest.mark.parametrize("learner", [pt.Cart(), pt.Cart(criterion="entropy"), pt.RegressionCart()])
 def test_weights_far_apart_lose_no_row(learner):
-    data = pt.dataset(
-        [[n] for n in range(60)], [n // 7 % 2 for n in range(60)], weights=[1e100, 1e-300, 1.0] * 20
-    )
+    data = pt.dataset([[n] for n in range(60)], [n // 7 % 2 for n in range(60)], weights=[1e100, 1e-300, 1.0] * 20)
     assert pt.predict(pt.fit(data, learner), data) == list(data.targets)

@@ -39,9 +39,7 @@ def test_every_form_of_row_follows_the_routing_rule(tree, data):
     with_nan = [nan if cell is None else cell for cell in row.values()]
     forms = [row, MappingProxyType(row), list(row.values()), tuple(with_nan), dict(zip(row, with_nan))]
     assert pt.predict(tree, forms) == [expected] * len(forms)
-    assert pt.predict_proba(tree, forms) == [pytest.approx({c: mix.get(c, 0) for c in tree.classes})] * len(
-        forms
-    )
+    assert pt.predict_proba(tree, forms) == [pytest.approx({c: mix.get(c, 0) for c in tree.classes})] * len(forms)
 
 
 def test_a_number_on_the_threshold_goes_left():

@@ -91,11 +91,7 @@ def test_unfold_undoes_fold(tree):
     nested = pt.fold(tree.root, lambda leaf: leaf, lambda split, below: (split, below))
 
     def step(seed):
-        return (
-            seed
-            if isinstance(seed, Leaf)
-            else (lambda children: attrs.evolve(seed[0], children=children), seed[1])
-        )
+        return seed if isinstance(seed, Leaf) else (lambda children: attrs.evolve(seed[0], children=children), seed[1])
 
     assert pt.unfold(nested, step) == tree.root
 
@@ -111,9 +107,12 @@ def test_unfold_steps_in_preorder_or_by_priority(priority, order):
         seen.append(n)
         return Leaf(n) if n > 3 else (Threshold("x", n), (2 * n, 2 * n + 1))
 
-    assert pt.fold(
-        pt.unfold(1, step, priority), lambda leaf: [leaf.prediction], lambda _, b: b[0] + b[1]
-    ) == [4, 5, 6, 7]
+    assert pt.fold(pt.unfold(1, step, priority), lambda leaf: [leaf.prediction], lambda _, b: b[0] + b[1]) == [
+        4,
+        5,
+        6,
+        7,
+    ]
     assert seen == order
 
 
@@ -150,10 +149,7 @@ def test_unfold_steps_in_preorder_or_by_priority(priority, order):
         (lambda: Tree(AGE, classes=("no",)), "node 2 predicts 'yes'"),
         (lambda: Tree(Leaf("a", counts={"b": 1}), classes=("a",)), "counts 'b'"),
         (lambda: Tree(Leaf(True), classes=(1,)), "predicts True"),
-        (
-            lambda: Tree(Split(Category("x", "a b".split()), PAIR), [Feature("x", "category", ("a",))]),
-            "not all are",
-        ),
+        (lambda: Tree(Split(Category("x", ["a", "b"]), PAIR), [Feature("x", "category", ("a",))]), "not all are"),
         (lambda: Tree(Split(IsMissing("x"), (Leaf(1), Leaf("1")))), "mix"),
         (lambda: pt.predict(AGE, []), r"Tree\(node\)"),
         (lambda: pt.predict_one(AGE, {}), r"Tree\(node\)"),
@@ -165,10 +161,7 @@ def test_a_malformed_value_is_refused(make, message):
 
 
 def test_foreign_numbers_become_pythons_own():
-    assert (
-        repr([Threshold("x", value).value for value in (Fraction(1, 2), Fraction(4, 2), -0.0)])
-        == "[0.5, 2, 0.0]"
-    )
+    assert repr([Threshold("x", value).value for value in (Fraction(1, 2), Fraction(4, 2), -0.0)]) == "[0.5, 2, 0.0]"
 
 
 @pytest.mark.parametrize(
@@ -189,8 +182,7 @@ def test_the_text_view(cells, labels, text):
 
 def test_the_text_view_shows_hand_written_ways():
     assert (
-        str(Tree(Split(Category("x", ("u", "v")), PAIR, unseen=1)))
-        == "[1] x = u: a\n[2] x = v or missing or unseen: b"
+        str(Tree(Split(Category("x", ("u", "v")), PAIR, unseen=1))) == "[1] x = u: a\n[2] x = v or missing or unseen: b"
     )
     assert (
         str(Tree(attrs.evolve(AGE, missing=None)))

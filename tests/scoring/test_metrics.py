@@ -27,9 +27,7 @@ def test_class_scores_are_scikit_learns(rows):
         theirs = metrics.precision_recall_fscore_support(
             truth, guesses, average=average, sample_weight=weights, zero_division=0
         )
-        assert [getattr(m, average) for m in (scores.precision, scores.recall, scores.f1)] == pytest.approx(
-            theirs[:3]
-        )
+        assert [getattr(m, average) for m in (scores.precision, scores.recall, scores.f1)] == pytest.approx(theirs[:3])
     if "a" in truth and len(set(truth)) > 1:
         area = metrics.roc_auc_score([label == "a" for label in truth], chances, sample_weight=weights)
         assert scores.auc.per_class["a"] == pytest.approx(area)
@@ -73,9 +71,7 @@ def test_evaluate_uses_weights_and_probabilities():
     data = column([1, 1, 2], "abb", weights=[3, 1, 4])
     scores = pt.evaluate(pt.fit(data), data)
     assert (scores.accuracy, scores.auc.macro, scores.auc_from_labels) == (7 / 8, pytest.approx(0.9), False)
-    assert pt.evaluate(
-        pt.fit(table("cpu"), pt.RegressionCart(max_depth=0)), table("cpu")
-    ).r2 == pytest.approx(0)
+    assert pt.evaluate(pt.fit(table("cpu"), pt.RegressionCart(max_depth=0)), table("cpu")).r2 == pytest.approx(0)
 
 
 def test_importances():

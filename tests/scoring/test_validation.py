@@ -24,9 +24,7 @@ def test_folds_are_stratified_and_seeded():
     first, again, other = (pt.cross_validate(table("iris"), pt.Cart(), seed=seed) for seed in (0, 0, 1))
     assert first == again
     assert first.folds != other.folds
-    assert {first.folds[start : start + 50].count(fold) for start in (0, 50, 100) for fold in range(5)} == {
-        10
-    }
+    assert {first.folds[start : start + 50].count(fold) for start in (0, 50, 100) for fold in range(5)} == {10}
 
 
 @pytest.mark.parametrize("learner", [pt.Cart(), pt.Id3(), pt.C45(), pt.Pruned(pt.Cart()), pt.Optimal()])

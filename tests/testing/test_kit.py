@@ -22,19 +22,13 @@ def test_the_strategies_shrink_to_the_least():
 def test_rows_aim_at_thresholds_gaps_and_unseen_categories():
     tree = pt.fit(pt.dataset([[0.1, "u"], [0.7, "u"]], "ab"))
     for wanted in 0.4, 0.4000000000000001, None:
-        assert find(rows_for(tree), lambda row, x=wanted: row["x0"] == x, settings=PATIENT) == {
-            "x0": wanted,
-            "x1": "u",
-        }
-    assert (
-        find(rows_for(tree, missing=False), lambda row: row["x1"] != "u", settings=PATIENT)["x1"] == "unseen"
-    )
+        assert find(rows_for(tree), lambda row, x=wanted: row["x0"] == x, settings=PATIENT) == {"x0": wanted, "x1": "u"}
+    assert find(rows_for(tree, missing=False), lambda row: row["x1"] != "u", settings=PATIENT)["x1"] == "unseen"
 
 
 def with_leaf(**changes):
     return evolve(
-        TREE,
-        root=evolve(TREE.root, children=(evolve(TREE.root.children[0], **changes), TREE.root.children[1])),
+        TREE, root=evolve(TREE.root, children=(evolve(TREE.root.children[0], **changes), TREE.root.children[1]))
     )
 
 

@@ -16,9 +16,7 @@ from tests.support import AWKWARD, awkward_tree, chain, column, program, run, ta
 
 SVG = "{http://www.w3.org/2000/svg}"
 SHOWN = [name if name.isprintable() and name else repr(name) for name in AWKWARD]
-AWKWARD_DATA = pt.dataset(
-    [[n + at for at in range(len(AWKWARD))] for n in range(40)], AWKWARD * 2, names=AWKWARD
-)
+AWKWARD_DATA = pt.dataset([[n + at for at in range(len(AWKWARD))] for n in range(40)], AWKWARD * 2, names=AWKWARD)
 
 
 def texts(picture):
@@ -26,11 +24,7 @@ def texts(picture):
 
 
 def boxes(picture):
-    return [
-        rect
-        for rect in fromstring(str(picture)).iter(f"{SVG}rect")
-        if rect.get("class", "").startswith("node")
-    ]
+    return [rect for rect in fromstring(str(picture)).iter(f"{SVG}rect") if rect.get("class", "").startswith("node")]
 
 
 def check_layout(picture):
@@ -117,21 +111,19 @@ def test_any_table_gets_a_report(data):
 
 def test_the_report_opens_in_chromium_with_no_error_and_no_request(tmp_path):
     pt.report(pt.example("penguins")).save(tmp_path / "report.html")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync dump-dom"
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom"
     flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
 
     def visit(name):
         command = [program("chromium"), *(f"--{flag}" for flag in flags.split()), "--enable-logging=stderr"]
         command += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}"]
         # A policy that forbids every resource turns each attempt to load one into a console error.
-        policy = "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">"
+        sources = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+        policy = f'<meta http-equiv=Content-Security-Policy content="{sources}">'
         page = tmp_path / name
-        page.write_text(
-            page.read_text(encoding="utf-8").replace("<head>", f"<head>{policy}"), encoding="utf-8"
-        )
-        done = subprocess.run(
-            [*command, page.as_uri()], capture_output=True, encoding="utf-8", timeout=120, check=True
-        )
+        page.write_text(page.read_text(encoding="utf-8").replace("<head>", f"<head>{policy}"), encoding="utf-8")
+        done = subprocess.run([*command, page.as_uri()], capture_output=True, encoding="utf-8", timeout=120, check=True)
         return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
 
     (tmp_path / "control.html").write_text("<html><head></head><img src=absent.png>")

@@ -48,10 +48,7 @@ def to_c(tree: Tree, name: str = "tree") -> str:
 
 def _string(text: str) -> str:
     """Write a literal that is safe in a comment and free of trigraphs too."""
-    plain = (
-        chr(byte) if 32 <= byte < 127 and byte not in b'"\\?*' else f"\\{byte:03o}"
-        for byte in utf8(text, "C")
-    )
+    plain = (chr(byte) if 32 <= byte < 127 and byte not in b'"\\?*' else f"\\{byte:03o}" for byte in utf8(text, "C"))
     return f'"{"".join(plain)}"'
 
 
@@ -80,11 +77,7 @@ class _Writer:
         self.texts = {feature.name for feature in tree.features if feature.holds == "text"}
         whole = bool(tree.classes) and all(isinstance(c, int) and abs(c) < 2**63 for c in tree.classes)
         label = (
-            "long long"
-            if whole
-            else "const char *"
-            if tree.classes and isinstance(tree.classes[0], str)
-            else "double"
+            "long long" if whole else "const char *" if tree.classes and isinstance(tree.classes[0], str) else "double"
         )
         self.words = {"name": name, "NAME": name.upper(), "label": label, "tie": repr(BLEND_TIE)}
 
@@ -100,19 +93,13 @@ class _Writer:
             return "\n".join([start, *["    (void)row;"] * (len(lines) == 1), *lines, "}\n"])
 
         def fill(leaf: Outcome) -> str:
-            return (
-                " ".join(f"out[{at}] = {share!r};" for at, share in enumerate(self.program.dense(leaf)))
-                + " return;"
-            )
+            return " ".join(f"out[{at}] = {share!r};" for at, share in enumerate(self.program.dense(leaf))) + " return;"
 
         code = function(
-            "$label ${name}_predict(const ${name}_row *row)",
-            lambda leaf: f"return {self.label(leaf.prediction)};",
+            "$label ${name}_predict(const ${name}_row *row)", lambda leaf: f"return {self.label(leaf.prediction)};"
         )
         if self.program.tree.classes:
-            code += function(
-                "void ${name}_predict_proba(const ${name}_row *row, double out[${NAME}_N_CLASSES])", fill
-            )
+            code += function("void ${name}_predict_proba(const ${name}_row *row, double out[${NAME}_N_CLASSES])", fill)
         return code
 
     def _opening(self, condition: Condition) -> str:
@@ -157,9 +144,7 @@ class _Writer:
                 for child in tree.outline.children[number]:
                     depths[child] = depths[number] + bool(step.blend)
             else:
-                shares += [
-                    f"{at}, {_number(part)}" for at, part in step.probabilities or [(0, step.prediction)]
-                ]
+                shares += [f"{at}, {_number(part)}" for at, part in step.probabilities or [(0, step.prediction)]]
                 route, end = "-1, 0, 0, 0", f"0, {self.label(step.prediction)}"
             nodes.append(f"{route}, {starts[0]}, {len(keys)}, {starts[1]}, {len(shares)}, {end}")
         cells = [(name in self.texts, f"row->{self.fields[name]}") for name in columns]

@@ -3,16 +3,7 @@
 import json
 from typing import Any
 
-from puretree.formats.code.lowering import (
-    Condition,
-    Decision,
-    Outcome,
-    Program,
-    double,
-    guarded,
-    if_statements,
-    lower,
-)
+from puretree.formats.code.lowering import Condition, Decision, Outcome, Program, double, guarded, if_statements, lower
 from puretree.model.routing import BLEND_TIE
 from puretree.model.tree import Tree
 
@@ -156,8 +147,6 @@ def _flat(program: Program) -> list[str]:
 def _record(step: Decision | Outcome) -> str:
     if isinstance(step, Outcome):
         return _literal(step)
-    lookup = (
-        f"new Map({_literal([(_operand(v), child) for v, child in step.lookup])})" if step.lookup else "null"
-    )
+    lookup = f"new Map({_literal([(_operand(v), child) for v, child in step.lookup])})" if step.lookup else "null"
     before, after = (step.feature, step.threshold, step.low), (step.other, step.missing, step.blend)
     return f"[{', '.join([*map(_literal, before), lookup, *map(_literal, after)])}]"

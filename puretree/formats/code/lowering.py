@@ -74,17 +74,11 @@ def lower(tree: Tree) -> Program:
             steps.append(_decision(node, children[number]))
         else:
             shares = distribution(tree, number).items() if tree.classes else ()
-            steps.append(
-                Outcome(node.prediction, tuple(sorted((positions[c], share) for c, share in shares)))
-            )
+            steps.append(Outcome(node.prediction, tuple(sorted((positions[c], share) for c, share in shares))))
     small = (
-        tree.depth <= MOST_NESTED_DEPTH
-        and len(nodes) <= MOST_NESTED_NODES
-        and len(positions) <= MOST_NESTED_CLASSES
+        tree.depth <= MOST_NESTED_DEPTH and len(nodes) <= MOST_NESTED_NODES and len(positions) <= MOST_NESTED_CLASSES
     )
-    return Program(
-        tree, steps, small and not any(isinstance(step, Decision) and step.blend for step in steps)
-    )
+    return Program(tree, steps, small and not any(isinstance(step, Decision) and step.blend for step in steps))
 
 
 def _decision(split: Split, children: Sequence[int]) -> Decision:
@@ -94,10 +88,7 @@ def _decision(split: Split, children: Sequence[int]) -> Decision:
     threshold, other = None, 1
     if isinstance(test, Threshold):
         threshold = test.value
-        conditions = {
-            0: Condition(name, "<=", (threshold,), gap == 0),
-            1: Condition(name, ">", (threshold,), gap == 1),
-        }
+        conditions = {0: Condition(name, "<=", (threshold,), gap == 0), 1: Condition(name, ">", (threshold,), gap == 1)}
     elif isinstance(test, IsMissing):
         conditions = {0: Condition(name, "none", (), True), 1: Condition(name, "any", (), False)}
     else:
@@ -106,16 +97,12 @@ def _decision(split: Split, children: Sequence[int]) -> Decision:
         lookup = [(value, branch) for value, branch in lookup if branch != other]
         for value, branch in lookup:
             own[branch].append(value)
-        conditions = {
-            at: Condition(name, "in" if v else "none", tuple(v), gap == at) for at, v in own.items()
-        }
+        conditions = {at: Condition(name, "in" if v else "none", tuple(v), gap == at) for at, v in own.items()}
         rest = tuple(value for value, _ in lookup)
         conditions[other] = Condition(name, "not in" if rest else "any", rest, gap == other)
     return Decision(
         feature=name,
-        branches=tuple(
-            (c, children[at]) for at, c in conditions.items() if c.missing or c.operator != "none"
-        ),
+        branches=tuple((c, children[at]) for at, c in conditions.items() if c.missing or c.operator != "none"),
         threshold=threshold,
         low=children[0],
         lookup=tuple((value, children[branch]) for value, branch in lookup),

@@ -1,14 +1,6 @@
 """`to_python`: a module with no imports."""
 
-from puretree.formats.code.lowering import (
-    Condition,
-    Decision,
-    Outcome,
-    Program,
-    guarded,
-    if_statements,
-    lower,
-)
+from puretree.formats.code.lowering import Condition, Decision, Outcome, Program, guarded, if_statements, lower
 from puretree.model.routing import BLEND_TIE
 from puretree.model.tree import Tree
 
@@ -99,9 +91,7 @@ def to_python(tree: Tree) -> str:
 def _nested(program: Program) -> list[str]:
     results = {"predict": lambda leaf: f"return {leaf.prediction!a}"}
     if program.tree.classes:
-        results["predict_proba"] = lambda leaf: (
-            f"return {dict(zip(program.tree.classes, program.dense(leaf)))!a}"
-        )
+        results["predict_proba"] = lambda leaf: f"return {dict(zip(program.tree.classes, program.dense(leaf)))!a}"
     lines = []
     for name, result in results.items():
         lines += [
@@ -117,9 +107,7 @@ def _nested(program: Program) -> list[str]:
 def _opening(condition: Condition) -> str:
     name, operator, operands, missing = condition
     cell = f"row[{name!a}]"
-    test = (
-        f"{cell} {operator} {operands[0]!a}" if operator in ("<=", ">") else f"{cell} {operator} {operands!a}"
-    )
+    test = f"{cell} {operator} {operands[0]!a}" if operator in ("<=", ">") else f"{cell} {operator} {operands!a}"
     if operator == "in":
         test = f"{cell} == {operands[0]!a}" if len(operands) == 1 else test
         if not missing:

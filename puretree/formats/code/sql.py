@@ -29,9 +29,7 @@ def to_sql(tree: Tree, dialect: str = "sqlite") -> str:
     if any(isinstance(step, Decision) and step.blend for step in writer.steps):
         sql = f"COALESCE({sql}, (\n{writer.blended()}\n))"
     if len(sql.encode()) > writer.dialect.most_bytes:
-        raise ExportError(
-            f"{writer.dialect.title} takes statements of at most {writer.dialect.most_bytes:,} bytes"
-        )
+        raise ExportError(f"{writer.dialect.title} takes statements of at most {writer.dialect.most_bytes:,} bytes")
     return sql
 
 
@@ -51,7 +49,8 @@ class _Writer:
     def condition(self, condition: Condition) -> str:
         name, operator, operands, missing = condition
         cell, values = self.dialect.name(name), ", ".join(map(self.dialect.operand, operands))
-        nan = self.dialect.is_nan(cell) if self.tree.tested[name].holds == "numbers" else None
+        holds = self.tree.tested[name].holds
+        nan = self.dialect.is_nan(cell, bool(holds)) if holds in ("numbers", None) else None
         if len(operands) == 1:
             test = f"{cell} {({'in': '=', 'not in': '<>'}).get(operator, operator)} {values}"
         else:
@@ -99,9 +98,7 @@ class _Writer:
                 self._branches(step), key=lambda pair: pair[1] != _BLEND and self.sizes[pair[1]]
             )
             pending.append((largest, terms))
-            pending += [
-                (child, (*terms, self.condition(condition))) for condition, child in reversed(earlier)
-            ]
+            pending += [(child, (*terms, self.condition(condition))) for condition, child in reversed(earlier)]
 
     def blended(self) -> str:
         """Return a query that follows a row down every branch that it takes, and adds up the leaves."""
@@ -116,10 +113,7 @@ class _Writer:
                 leaves += [f"{number}, {position}, {real(share)}" for position, share in shares]
                 continue
             # A way is a child's number, or below zero a blend of all children.
-            ways = [
-                (condition, -1 - number if child == _BLEND else child)
-                for condition, child in self._branches(step)
-            ]
+            ways = [(condition, -1 - number if child == _BLEND else child) for condition, child in self._branches(step)]
             whens = "".join(f" WHEN {self.condition(condition)} THEN {way}" for condition, way in ways[:-1])
             routes.append(
                 f"WHEN {number} THEN " + (f"CASE{whens} ELSE {ways[-1][1]} END" if whens else str(ways[0][1]))
@@ -143,9 +137,11 @@ class _Writer:
     def _answer(self, own: str) -> str:
         if not self.tree.classes:  # Added one at a time, since SUM promises no order and so no last bit.
             return (
-                f",\n{own}ranked AS (SELECT ROW_NUMBER() OVER (ORDER BY {own}leaf) AS {own}rank, {own}part FROM {own}parts),\n"
+                f",\n{own}ranked AS (SELECT ROW_NUMBER() OVER (ORDER BY {own}leaf) AS {own}rank,\n"
+                f"  {own}part FROM {own}parts),\n"
                 f"{own}sums({own}count, {own}total) AS (SELECT 0, {self.dialect.double(0.0)} UNION ALL\n"
-                f"  SELECT {own}count + 1, {own}total + {own}part FROM {own}sums JOIN {own}ranked ON {own}rank = {own}count + 1)\n"
+                f"  SELECT {own}count + 1, {own}total + {own}part\n"
+                f"  FROM {own}sums JOIN {own}ranked ON {own}rank = {own}count + 1)\n"
                 f"SELECT {own}total FROM {own}sums ORDER BY {own}count DESC LIMIT 1"
             )
         labels = " ".join(f"WHEN {at} THEN {self.label(label)}" for at, label in enumerate(self.tree.classes))

@@ -42,9 +42,7 @@ class Dialect:
         if isinstance(value, float):
             return self.double(value)
         if not -(2**63) < value < 2**63:
-            raise ExportError(
-                f"{self.title} cannot hold the integer {brief(value)} exactly, as it is past 2**63"
-            )
+            raise ExportError(f"{self.title} cannot hold the integer {brief(value)} exactly, as it is past 2**63")
         return str(value)
 
     def operand(self, value: Value) -> str:
@@ -52,9 +50,7 @@ class Dialect:
         if isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
             return str(int(value))
         if type(value) is int and abs(value) < 2**63 and float(value) != value:
-            raise ExportError(
-                f"{self.title} would round the integer {value} to compare it with a float column"
-            )
+            raise ExportError(f"{self.title} would round the integer {value} to compare it with a float column")
         return self.literal(value)
 
     def text(self, value: str) -> str:
@@ -63,8 +59,11 @@ class Dialect:
     def double(self, value: float) -> str:
         raise NotImplementedError
 
-    def is_nan(self, column: str) -> str | None:
-        """Return the test for NaN, which sorts above all numbers, or None if the engine stores it as NULL."""
+    def is_nan(self, column: str, typed: bool) -> str | None:
+        """Return the test for NaN, which sorts above all numbers, or None if the engine stores it as NULL.
+
+        Unless the column is `typed` as numbers, the test must allow for any type.
+        """
         return None
 
 
@@ -74,9 +73,7 @@ class Sqlite(Dialect):
 
     def name(self, column: str) -> str:
         utf8(column, self.title)
-        return (
-            "`" + column.replace("`", "``") + "`"
-        )  # An unknown name in double quotes would pass for a string.
+        return "`" + column.replace("`", "``") + "`"  # An unknown name in double quotes would pass for a string.
 
     def operand(self, value: Value) -> str:
         return self.literal(value) if isinstance(value, int) else super().operand(value)
@@ -105,14 +102,13 @@ class DuckDb(Dialect):
         return repr(value) if "e" in repr(value) else f"{value!r}e0"  # Without an exponent it is a DECIMAL.
 
     def operand(self, value: Value) -> str:
-        if (
-            type(value) in (int, float) and 2**24 < abs(value) < 2**53
-        ):  # A FLOAT column would round an integer.
+        if type(value) in (int, float) and 2**24 < abs(value) < 2**53:  # A FLOAT column would round an integer.
             return self.double(float(value))
         return super().operand(value)
 
-    def is_nan(self, column: str) -> str:
-        return f"isnan({column})"
+    def is_nan(self, column: str, typed: bool) -> str:
+        any_type = f"(typeof({column}) IN ('FLOAT', 'DOUBLE') AND {column}::text LIKE '%nan')"
+        return f"isnan({column})" if typed else any_type
 
 
 class PostgreSql(Dialect):
@@ -128,8 +124,9 @@ class PostgreSql(Dialect):
     def double(self, value: float) -> str:
         return f"{value!r}::float8"
 
-    def is_nan(self, column: str) -> str:
-        return f"{column} = 'NaN'::float8"
+    def is_nan(self, column: str, typed: bool) -> str:
+        any_type = f"(pg_typeof({column})::text ~ 'real|double|numeric' AND {column}::text = 'NaN')"
+        return f"{column} = 'NaN'::float8" if typed else any_type
 
 
 DIALECTS = {"sqlite": Sqlite(), "duckdb": DuckDb(), "postgresql": PostgreSql()}

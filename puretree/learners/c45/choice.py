@@ -8,15 +8,7 @@ from math import fsum, log2
 from typing import Any, NamedTuple
 
 from puretree.data.table import Dataset
-from puretree.learners.c45.portions import (
-    EPSILON,
-    Part,
-    Portion,
-    class_weights,
-    known_parts,
-    portion,
-    send_down,
-)
+from puretree.learners.c45.portions import EPSILON, Part, Portion, class_weights, known_parts, portion, send_down
 from puretree.learners.candidates import Candidate, exact_threshold, midpoint
 from puretree.learners.grower import PURE, Appraisal, Division
 from puretree.learners.impurity import entropy
@@ -26,9 +18,7 @@ from puretree.model.text import amount_text
 
 MIN_GAP = 1e-5  # J48 never cuts between values this close.
 AVERAGE_SLACK = 1e-3
-MANY_VALUES = (
-    0.3  # Of the training rows. A column with that many values would raise the average gain unfairly.
-)
+MANY_VALUES = 0.3  # Of the training rows. A column with that many values would raise the average gain unfairly.
 MOST_SIDE_WEIGHT = 25
 
 
@@ -129,9 +119,7 @@ class C45Strategy:
             if average is not None and offer.gain < average - AVERAGE_SLACK:
                 notes.append(f"below the average gain, {average:.4f}")
             scores = offer.gain, offer.split_information, offer.ratio
-            found.append(
-                Appraisal(Candidate(offer.column, offer.test, None), branches, *scores, "; ".join(notes))
-            )
+            found.append(Appraisal(Candidate(offer.column, offer.test, None), branches, *scores, "; ".join(notes)))
         return found
 
     def _offers(self, sample: Portion) -> Iterator[_Offer]:
@@ -155,9 +143,7 @@ class C45Strategy:
         for counts in table.values():
             for label, weight in counts.items():
                 known[label] += weight
-        saved = _information(known.values()) - fsum(
-            _information(counts.values()) for counts in table.values()
-        )
+        saved = _information(known.values()) - fsum(_information(counts.values()) for counts in table.values())
         return _Offer(column, test, _gain(saved, fsum(branches), total), _split_information(branches, total))
 
     def _number_offer(self, column: int, part: Part, total: float) -> _Offer | None:
@@ -170,9 +156,7 @@ class C45Strategy:
         if not rows or 2 * least - len(rows) > EPSILON:
             return None
         last = cells[rows[0][0]]
-        gap = (
-            MIN_GAP if max(-last, cells[rows[-1][0]]) < 2**53 else 0
-        )  # Past that, adding it would only round.
+        gap = MIN_GAP if max(-last, cells[rows[-1][0]]) < 2**53 else 0  # Past that, adding it would only round.
         left, terms = dict.fromkeys(totals, 0.0), {label: _term(weight) for label, weight in totals.items()}
         inside = fsum(terms.values())
         whole, changed = _term(known) - inside, set[int]()

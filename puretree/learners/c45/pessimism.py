@@ -25,9 +25,7 @@ def collapse(tree: Tree) -> Tree:
     for number in reversed(range(len(nodes))):
         if children[number]:
             below[number] = fsum(below[child] for child in children[number])
-    return cut_nodes(
-        tree, {number for number in range(len(nodes)) if below[number] >= own[number] - COLLAPSE_SLACK}
-    )
+    return cut_nodes(tree, {number for number in range(len(nodes)) if below[number] >= own[number] - COLLAPSE_SLACK})
 
 
 def added_errors(weight: float, errors: float, confidence: float) -> float:
@@ -36,9 +34,7 @@ def added_errors(weight: float, errors: float, confidence: float) -> float:
     >>> round(added_errors(6, 0, 0.25), 6), round(added_errors(14, 5, 0.25), 6)
     (1.237797, 1.76112)
     """
-    if (
-        errors < 1
-    ):  # The normal approximation is poor here, so go between the exact case of none and that of one.
+    if errors < 1:  # The normal approximation is poor here, so go between the exact case of none and that of one.
         none: float = weight * (1 - confidence ** (1 / weight))
         return none + errors * (added_errors(weight, 1, confidence) - none)
     if errors + 0.5 >= weight:

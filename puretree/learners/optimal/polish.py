@@ -20,10 +20,7 @@ class Incumbent:
         """Make each subtree optimal: those with one level to go, then two, up to the root. Say if that finished."""
         try:
             solver = Solver(
-                self.space,
-                min_rows,
-                clock,
-                CutLanes.if_they_fit(self.space, clock) if max_depth > 1 else None,
+                self.space, min_rows, clock, CutLanes.if_they_fit(self.space, clock) if max_depth > 1 else None
             )
             for depth in range(1, max_depth + 1):
                 for path in _paths(self.plan, max_depth - depth):

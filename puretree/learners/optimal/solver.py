@@ -36,9 +36,7 @@ class Solver:
         self._memo: dict[tuple[int, int], Answer] = {}
         self._memo_size = MOST_MEMO_BYTES // (MEMO_ENTRY_BYTES + len(space.labels) // 7)
 
-    def solve(
-        self, rows: Rows, depth: int, limit: int, improved: Callable[[Plan], None] | None = None
-    ) -> Answer:
+    def solve(self, rows: Rows, depth: int, limit: int, improved: Callable[[Plan], None] | None = None) -> Answer:
         """Return the best plan if it costs less than `limit`; else a bound of at least `limit` will do."""
         self.clock.tick()
         space, weights = self.space, self.space.weights(rows)
@@ -98,11 +96,7 @@ class _Node:
         """Try the middle cut of each range, after trimming the cuts that the range's ends rule out."""
         space, units = self.space, self.space.units
         moved = list(accumulate([sum([units[row] for row in rows]) * space.per_unit for _, rows in chain]))
-        sums = (
-            list(accumulate([rows for _, rows in chain], self.lanes.add, initial=self.nothing))
-            if self.lanes
-            else []
-        )
+        sums = list(accumulate([rows for _, rows in chain], self.lanes.add, initial=self.nothing)) if self.lanes else []
         leaf = space.per_leaf
         # A range of untried cuts, and for the cuts just outside it: (position, bound on left, bound on right).
         pending = [(0, len(chain) - 1, (0, leaf, 0), (0, 0, leaf))]

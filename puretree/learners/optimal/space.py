@@ -91,9 +91,7 @@ class Space:
         for row in rows:
             cell = cells[row]
             (
-                left
-                if (gaps_left if cell is None else cell == value if is_category else cell <= value)
-                else right
+                left if (gaps_left if cell is None else cell == value if is_category else cell <= value) else right
             ).append(row)
         return left, right
 

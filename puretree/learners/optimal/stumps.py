@@ -19,13 +19,12 @@ def best_stump(space: Space, rows: Rows, min_rows: int, clock: Clock) -> tuple[i
     """Return the most weight that one split gets right, and its cut."""
     labels, units = space.labels, space.units
     totals = dict(space.problem.totals(rows))
-    best, winner = 0, None
+    best, winner, most = 0, None, max(totals.values())
     for column in range(len(space.problem.columns)):
         clock.tick()
         for chain in space.chains(rows, column):
             left, right = dict.fromkeys(totals, 0), totals.copy()
             size = most_left = 0
-            leader = max(right, key=right.__getitem__)
             for cut, members in chain:
                 for row in members:
                     label = labels[row]
@@ -34,9 +33,9 @@ def best_stump(space: Space, rows: Rows, min_rows: int, clock: Clock) -> tuple[i
                     if weight > most_left:
                         most_left = weight
                 size += len(members)
-                if most_left + totals[leader] > best and min_rows <= size <= len(rows) - min_rows:
-                    if (correct := most_left + max(right.values())) > best:
-                        best, winner = correct, cut
+                promising = most_left + most > best and min_rows <= size <= len(rows) - min_rows
+                if promising and (correct := most_left + max(right.values())) > best:
+                    best, winner = correct, cut
     return best, winner
 
 

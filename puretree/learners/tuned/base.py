@@ -46,9 +46,7 @@ class TunedSearch(Search):
         self.gappy = list(map(_has_gaps, problem.features, problem.columns))
         # Lists, because their __getitem__ is twice as fast a sort key as a tuple's.
         self.keys: list[list[Any]] = [
-            [inf if cell is None else cell for cell in cells]
-            if gappy and feature.kind == "number"
-            else list(cells)
+            [inf if cell is None else cell for cell in cells] if gappy and feature.kind == "number" else list(cells)
             for feature, cells, gappy in zip(problem.features, problem.columns, self.gappy)
         ]
         self.orders = Orders(self.keys, tags)
@@ -96,9 +94,7 @@ class TunedSearch(Search):
             if high != inf:
                 return Candidate(column, unchecked.threshold(feature.name, midpoint(low, high)), missing)
         elif right := _members(feature.values, high):
-            return Candidate(
-                column, unchecked.subset(feature.name, _members(feature.values, low), right), missing
-            )
+            return Candidate(column, unchecked.subset(feature.name, _members(feature.values, low), right), missing)
         return Candidate(column, IsMissing(feature.name), 0)
 
     def lines(self, sample: Sample, columns: Sequence[int], race: Race) -> Iterator[Line]:

@@ -101,9 +101,7 @@ class ClassSearch(TunedSearch):
             gather = itemgetter(*line[2])
             labels, units = gather(self.labels), gather(self.units)
             sums = {
-                label: list(
-                    accumulate([unit if c == label else 0 for c, unit in zip(labels, units)], initial=0)
-                )
+                label: list(accumulate([unit if c == label else 0 for c, unit in zip(labels, units)], initial=0))
                 for label in wanted
             }
             yield line, partial(_between, sums), list(accumulate(units, initial=0))
@@ -117,9 +115,7 @@ class ClassSearch(TunedSearch):
             sums[labels[row]] += units[row]
         codes = self.problem.codes[column]
         sizes = Counter(map(cells.__getitem__, rows)) if self.min_rows > 1 else dict.fromkeys(found, 1)
-        table = sorted(
-            (1 << codes[value], sizes[value], tuple(sums.values())) for value, sums in found.items()
-        )
+        table = sorted((1 << codes[value], sizes[value], tuple(sums.values())) for value, sums in found.items())
         missing = 1 << codes[None]
         search_counts(race, column, missing, table, tuple(totals.values()), self.measure, self.min_rows)
 

@@ -41,14 +41,7 @@ def halve_two(lines: Counted, label: int, gain: Callable[[int, int], float], rac
         if stop - start > 1:
             ones = count(label, 0, stop)
             queue.append(
-                (
-                    (*line[:6], count, sizes),
-                    start,
-                    count(label, 0, start),
-                    stop,
-                    ones,
-                    gain(ones, sizes[stop]),
-                )
+                ((*line[:6], count, sizes), start, count(label, 0, start), stop, ones, gain(ones, sizes[stop]))
             )
     floor = race.floor
     for line, low, low_ones, high, high_ones, high_gain in queue:
@@ -62,10 +55,7 @@ def halve_two(lines: Counted, label: int, gain: Callable[[int, int], float], rac
         ):
             continue
         cut = (low + high) >> 1
-        if (
-            keys[order[cut - 1]] == keys[order[cut]]
-            and (cut := _nearest_cut(order, keys, low, cut, high)) == high
-        ):
+        if keys[order[cut - 1]] == keys[order[cut]] and (cut := _nearest_cut(order, keys, low, cut, high)) == high:
             continue
         ones = low_ones + count(label, low, cut)
         score = gain(ones, sizes[cut])
@@ -92,10 +82,7 @@ def halve_many(lines: Counted, labels: Sequence[int], totals: Sequence[int], cos
             continue
         column, side, order, keys, _, _, count = line
         cut = (low + high) >> 1
-        if (
-            keys[order[cut - 1]] == keys[order[cut]]
-            and (cut := _nearest_cut(order, keys, low, cut, high)) == high
-        ):
+        if keys[order[cut - 1]] == keys[order[cut]] and (cut := _nearest_cut(order, keys, low, cut, high)) == high:
             continue
         left = list(map(add, before, [count(label, low, cut) for label in labels]))
         ours, theirs = cost(left), cost(list(map(sub, totals, left)))

@@ -21,9 +21,7 @@ def search_lanes(lanes: Lanes, sample: Sample, race: Race, measure: Gini | Entro
     counts = tuple([count for _, count in sample.totals])
     distinct = set(keys[: lanes.tests] if lanes.wide else keys)
     best = {}
-    if len(counts) == 2 and min_rows <= min(
-        counts
-    ):  # Nothing beats or ties a lane with just one of two classes.
+    if len(counts) == 2 and min_rows <= min(counts):  # Nothing beats or ties a lane with just one of two classes.
         perfect = (counts[1], keys[-1] - counts[1]) if empty == 0 else ((0, counts[1]), (counts[0], 0))
         best = dict.fromkeys(distinct.intersection(perfect), race.ceiling)
     best = best or _best_keys(list(distinct), decode, counts, measure, min_rows, race.tolerance)

@@ -80,9 +80,7 @@ class Lanes:
         shift, capacity = self._last_lane, self.capacity
         return tuple([(label, (lanes >> shift) % capacity) for label, lanes in packed.items() if lanes])
 
-    def unpack(
-        self, packed: Packed, totals: Totals
-    ) -> tuple[list[Any], Any, Callable[[list[Any]], Iterable[Any]]]:
+    def unpack(self, packed: Packed, totals: Totals) -> tuple[list[Any], Any, Callable[[list[Any]], Iterable[Any]]]:
         """Return a key for each lane, the key of an empty lane, and a function from keys to counts by class.
 
         Where they fit a lane, a key holds all the counts as the digits of one number, which is quick to hash.
@@ -93,11 +91,7 @@ class Lanes:
             merged += packed[label] * capacity
             capacity *= count + 1
             if capacity > self.capacity:
-                return (
-                    list(zip(*[self._lanes(packed[label]) for label, _ in totals])),
-                    (0,) * len(totals),
-                    iter,
-                )
+                return (list(zip(*[self._lanes(packed[label]) for label, _ in totals])), (0,) * len(totals), iter)
         places.reverse()
         keys = self._lanes(merged).tolist()
         if len(totals) == 2:
@@ -108,9 +102,7 @@ class Lanes:
         return array(self.code, packed.to_bytes(self.size, sys.byteorder))
 
 
-def _layouts(
-    problem: ClassProblem, gappy: Sequence[bool]
-) -> Iterator[tuple[bool, int, list[Value], list[int]]]:
+def _layouts(problem: ClassProblem, gappy: Sequence[bool]) -> Iterator[tuple[bool, int, list[Value], list[int]]]:
     """Yield for each column that suits: whether it is wide, its number, its values, and each lane's members."""
     for column, (feature, cells) in enumerate(zip(problem.features, problem.columns)):
         if feature.kind == "category":
@@ -119,9 +111,5 @@ def _layouts(
                 pairs = [0b0011, 0b0101, 0b1001] if len(values) == MOST_TESTED_CATEGORIES else []
                 singles = [1 << at for at in range(len(values))]
                 yield len(values) > MOST_TESTED_CATEGORIES, column, values, singles + pairs
-        elif (
-            not gappy[column]
-            and len(set(cells[:200])) <= MOST_NUMBERS
-            and len(found := set(cells)) <= MOST_NUMBERS
-        ):
+        elif not gappy[column] and len(set(cells[:200])) <= MOST_NUMBERS and len(found := set(cells)) <= MOST_NUMBERS:
             yield False, column, sorted(found), [(2 << at) - 1 for at in range(len(found))]

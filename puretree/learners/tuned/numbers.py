@@ -28,13 +28,9 @@ class NumberSearch(TunedSearch):
         self.centred: list[Any] = [0] * len(self.values)
         # A row's weight and moment share one integer, so that a category's totals take one addition.
         self.base = sum(self.units) + 1
-        self.coded = [
-            list(map(codes.get, cells)) if codes else [] for codes, cells in zip(problem.codes, self.keys)
-        ]
+        self.coded = [list(map(codes.get, cells)) if codes else [] for codes, cells in zip(problem.codes, self.keys)]
         has_categories = any(problem.codes)
-        self.packed = [
-            unit * (value * self.base + 1) for unit, value in zip(self.units, self.values) if has_categories
-        ]
+        self.packed = [unit * (value * self.base + 1) for unit, value in zip(self.units, self.values) if has_categories]
 
     def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
         rows, centred, values = sample.rows, self.centred, self.values
@@ -63,9 +59,7 @@ class NumberSearch(TunedSearch):
                 self._search_category(rows, column, weight, total, norm, race)
         return race
 
-    def _search_category(
-        self, rows: Rows, column: int, weight: int, total: int, norm: int, race: Race
-    ) -> None:
+    def _search_category(self, rows: Rows, column: int, weight: int, total: int, norm: int, race: Race) -> None:
         cells, packed, count = self.coded[column], self.packed, len(self.problem.codes[column])
         # A list is quicker to add into, but a small node must not pay for all of a column's values.
         is_dense = count <= 4 * len(rows)
@@ -92,7 +86,5 @@ class NumberSearch(TunedSearch):
             search_ranked(race, column, missing, table, gain)
         else:
             counts = Counter(map(cells.__getitem__, rows))
-            sums = sorted(
-                (bit, counts[bit.bit_length() - 1], (size, excess)) for _, bit, excess, size in table
-            )
+            sums = sorted((bit, counts[bit.bit_length() - 1], (size, excess)) for _, bit, excess, size in table)
             search_all(race, column, missing, sums, lambda left: gain(left[1], left[0]), self.min_rows, True)

@@ -18,11 +18,7 @@ PLUCK_RATIO = 50  # If fewer than one row in this many leave, finding them beats
 Order = tuple[Rows, bytes]
 
 _LOW, _HIGH = bytes(range(MOST_TAGS)), bytes(range(MOST_TAGS, 256))
-_UNMARK, _LEAVES, _STAYS = (
-    _LOW + _LOW,
-    bytes(MOST_TAGS) + b"\1" * MOST_TAGS,
-    b"\1" * MOST_TAGS + bytes(MOST_TAGS),
-)
+_UNMARK, _LEAVES, _STAYS = (_LOW + _LOW, bytes(MOST_TAGS) + b"\1" * MOST_TAGS, b"\1" * MOST_TAGS + bytes(MOST_TAGS))
 
 
 class Orders:
@@ -48,10 +44,7 @@ class Orders:
             marks = bytes(bytearray(itemgetter(*order)(tags)))
             stay[column] = list(compress(order, marks.translate(_STAYS))), marks.translate(None, _HIGH)
             if both:
-                leave[column] = (
-                    list(compress(order, marks.translate(_LEAVES))),
-                    marks.translate(_UNMARK, _LOW),
-                )
+                leave[column] = (list(compress(order, marks.translate(_LEAVES))), marks.translate(_UNMARK, _LOW))
         for row in leaving:
             tags[row] -= MOST_TAGS
         return stay, leave

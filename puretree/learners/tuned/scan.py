@@ -37,12 +37,7 @@ def scan_gini(
 
 
 def scan_entropy(
-    lines: Iterable[Line],
-    labels: Sequence[int],
-    units: Sequence[int],
-    totals: dict[int, int],
-    race: Race,
-    terms: Any,
+    lines: Iterable[Line], labels: Sequence[int], units: Sequence[int], totals: dict[int, int], race: Race, terms: Any
 ) -> None:
     """Keep the change in `Σc·log c` over both sides."""
     total = sum(totals.values())

@@ -40,11 +40,7 @@ def search_counts(
 
 
 def search_ranked(
-    race: Race,
-    column: int,
-    missing: int,
-    table: list[tuple[Any, int, int, int]],
-    gain: Callable[[int, int], float],
+    race: Race, column: int, missing: int, table: list[tuple[Any, int, int, int]], gain: Callable[[int, int], float]
 ) -> None:
     """Try the prefixes. `table` has (share or mean, bit, sum, weight) for each value; `missing` is that bit."""
     table.sort()

@@ -1,0 +1,17 @@
+"""Time and score puretree beside its peers, and print Markdown tables."""
+
+import argparse
+import os
+import platform
+from importlib import import_module
+from importlib.metadata import version
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
+parser.add_argument("suite", nargs="?", default="speed", choices=["speed", "accuracy", "optimal", "scaling"])
+parser.add_argument("--data", metavar="DIR", help="add each CSV file in this folder; its last column is the target")
+parser.add_argument("--only", metavar="A,B", type=lambda text: text.split(","), default=(), help="just these tables")
+arguments = parser.parse_args()
+print(
+    f"{platform.python_implementation()} {platform.python_version()}, scikit-learn {version('scikit-learn')}, {os.cpu_count()} cores"
+)
+import_module(f"tests.benchmarks.{arguments.suite}").main(arguments.data, arguments.only)

@@ -1,0 +1,129 @@
+"""Fitting, predicting and starting up, as multiples of scikit-learn's time."""
+
+import gc
+import subprocess
+import sys
+import time
+from statistics import geometric_mean
+
+import cartlet
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import puretree as pt
+from tests.benchmarks.scaling import floats
+from tests.benchmarks.tables import arrays, one_hot, print_table, seconds, tables
+
+MOST_CARTLET_CELLS = 400_000
+
+OURS = """import sys, puretree as pt
+d = pt.read_csv(sys.argv[1])
+pt.fit(d, (pt.Cart if d.classes else pt.RegressionCart)(max_depth=8))"""
+THEIRS = """import sys, pandas, sklearn.tree
+d = pandas.read_csv(sys.argv[1])
+getattr(sklearn.tree, sys.argv[2])(max_depth=8).fit(pandas.get_dummies(d.iloc[:, :-1]), d.iloc[:, -1])"""
+
+
+def main(folder, only):
+    chosen = list(tables(folder, only))
+    gc.freeze()  # Or each collection during a fit would also walk the peers' modules and all the tables.
+    ratios = []
+    header = ["Table", "Rows", "scikit-learn, ms", "Depth 8", "Full depth", "Entropy / Gini", "cartlet, depth 8"]
+    print_table(header, (fitting(table, ratios) for table in chosen))
+    print(f"\nGeometric mean of the fits: {geometric_mean(ratios):.2f}; worst: {max(ratios):.2f}")
+    numeric = [table for table in chosen if all(feature.kind == "number" for feature in table.data.features)]
+    print_table(
+        ["Table", "`predict_one`, µs", "Times faster than scikit-learn", "`predict`, 20,000 lists"],
+        map(predicting, numeric),
+    )
+    files = [table for table in chosen if table.path and len(table.data) <= 20_000]
+    print_table(["Whole process", "Seconds", "Of pandas with scikit-learn"], map(whole_process, files))
+    print_table(["Start-up", "Of `import attrs`"], importing())
+    print_table(["Fit", "Of `Cart()`"], relative_to_cart())
+
+
+def peers(data):
+    return (pt.Cart, DecisionTreeClassifier) if data.classes else (pt.RegressionCart, DecisionTreeRegressor)
+
+
+def fitting(table, ratios):
+    data = table.data
+    rows, targets, ready = [list(row) for row in data.rows], list(data.targets), (arrays(data), np.array(data.targets))
+    learner, estimator = peers(data)
+
+    def ours(**options):
+        return seconds(lambda: pt.fit(pt.dataset(rows, targets), learner(**options)))
+
+    def theirs(depth):
+        return seconds(lambda: estimator(max_depth=depth, random_state=0).fit(one_hot(*ready[0]), ready[1]))
+
+    base, gini = [theirs(8), theirs(None)], [ours(max_depth=8), ours()]
+    ratios += [own / peer for own, peer in zip(gini, base)]
+    entropy = "-"
+    if data.classes:
+        entropy = f"{max(ours(criterion='entropy', max_depth=depth) / own for depth, own in zip((8, None), gini)):.2f}"
+    runs_cartlet = len(rows) * len(data.features) <= MOST_CARTLET_CELLS and not any(None in row for row in rows)
+    rival = f"{seconds(lambda: fit_cartlet(data, rows, targets)) / base[0]:.0f}" if runs_cartlet else "-"
+    return (
+        table.name,
+        f"{len(rows):,}",
+        f"{base[0] * 1e3:.0f}, {base[1] * 1e3:.0f}",
+        f"{ratios[-2]:.2f}",
+        f"{ratios[-1]:.2f}",
+        entropy,
+        rival,
+    )
+
+
+def fit_cartlet(data, rows, targets):
+    kinds = {"number": {"dtype": "float", "type": "num"}, "category": {"dtype": "str", "type": "cat"}}
+    features = [{"name": feature.name, **kinds[feature.kind]} for feature in data.features]
+    tree = cartlet.DecisionTree(features=features, task=data.task, max_depth=8, criterion="gini")
+    tree.load_data(rows, list(map(str, targets)) if data.classes else targets)
+    tree.train(validation_split=0)
+
+
+def predicting(table):
+    data = table.data
+    learner, estimator = peers(data)
+    tree, peer = pt.fit(data, learner(max_depth=8)), estimator(max_depth=8).fit(arrays(data)[0], data.targets)
+    rows = [list(data.rows[at * 7919 % len(data)]) for at in range(20_000)]
+    some, single = rows[:500], [np.array([row], dtype=float) for row in rows[:500]]
+    one = seconds(lambda: [pt.predict_one(tree, row) for row in some])
+    faster = seconds(lambda: [peer.predict(row) for row in single]) / one
+    batch = seconds(lambda: pt.predict(tree, rows)) / seconds(lambda: peer.predict(rows))
+    return table.name, f"{one / 500 * 1e6:.2f}", f"{faster:.0f}", f"{batch:.2f}"
+
+
+def whole_process(table):
+    def wall(*arguments):
+        return seconds(
+            lambda: subprocess.run([sys.executable, "-W", "ignore", "-c", *arguments], check=True), 2, time.perf_counter
+        )
+
+    own = wall(OURS, table.path)
+    return table.name, f"{own:.2f}", f"{own / wall(THEIRS, table.path, peers(table.data)[1].__name__):.2f}"
+
+
+def importing():
+    def cost(statement):
+        script = f"import time; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
+        return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(15))
+
+    base = cost("import attrs")
+    for statement in "import puretree", "from puretree import load, predict", "from puretree import fit, read_csv":
+        yield f"`{statement}`", f"{cost(statement) / base:.2f}"
+
+
+def relative_to_cart():
+    cells, labels = floats(20_000)
+    data = pt.dataset(cells, labels)
+    weighted = pt.dataset(cells, labels, weights=[0.1 + row % 7 / 3 for row in range(len(cells))])
+    base = seconds(lambda: pt.fit(data))
+    for name, table, learner in [
+        ("`Cart()` with weights", weighted, pt.Cart()),
+        ("`Id3()`", data, pt.Id3()),
+        ("`C45()`", data, pt.C45()),
+        ("`Pruned(Cart())`", data, pt.Pruned(pt.Cart())),
+    ]:
+        yield name, f"{seconds(lambda table=table, learner=learner: pt.fit(table, learner)) / base:.1f}"
