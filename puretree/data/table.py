@@ -1,6 +1,6 @@
 """`Dataset`: a checked, immutable table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -12,8 +12,8 @@ from puretree.model.features import Feature
 from puretree.model.values import FrozenMap, Task, Value
 
 
-def pick(cells: Sequence[Any], indices: Sequence[int]) -> tuple[Any, ...]:
-    """Return the cells at the given positions.
+def pick(cells: Sequence[Any] | Mapping[Any, Any], indices: Sequence[Any]) -> tuple[Any, ...]:
+    """Return the cells at the given positions or keys.
 
     >>> pick("abc", [2, 0])
     ('c', 'a')

@@ -111,7 +111,7 @@ class Id3Strategy:
         """Return the column's one test with the best branch for missing values, or `IsMissing` if it is better."""
         tally, name = self.problem.tally, self.problem.features[column].name
         gaps = tally(groups.pop(None, ()))
-        known = tally(row for rows in groups.values() for row in rows) if gaps else Counter()
+        known = tally([row for rows in groups.values() for row in rows]) if gaps else Counter()
         apart = _Option(Candidate(column, IsMissing(name), 0), [gaps, known])
         if len(groups) == 1:
             return apart

@@ -5,7 +5,7 @@ depends on the order of the rows, and a weight of 3 is exactly three rows.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from math import inf
@@ -14,7 +14,7 @@ from typing import Any, cast
 from attrs import evolve
 
 from puretree.data.build import check_numeric
-from puretree.data.table import Dataset, expect_dataset
+from puretree.data.table import Dataset, expect_dataset, pick
 from puretree.learners.candidates import Candidate
 from puretree.learners.impurity import Criterion, entropy, gini
 from puretree.model import unchecked
@@ -101,11 +101,11 @@ class Problem:
         """Lay totals out as `rankings` takes them."""
         raise NotImplementedError
 
-    def tally(self, rows: Iterable[int]) -> Counter[Any]:
+    def tally(self, rows: Sequence[int]) -> Counter[Any]:
         """Return the weight of each target value among these rows."""
         targets, units = self.data.targets, self.units
         if not self.weighted:
-            return Counter(map(targets.__getitem__, rows))
+            return Counter(pick(targets, rows))
         sums: Counter[Any] = Counter()
         for row in rows:
             sums[targets[row]] += units[row]
@@ -170,7 +170,7 @@ class ClassProblem(Problem):
         data = weighty(expect_classes(data))
         self.classes = data.classes
         numbers = {label: number for number, label in enumerate(data.classes)}
-        self.labels: list[int] = list(map(numbers.__getitem__, data.targets))
+        self.labels: list[int] = list(pick(numbers, data.targets))
         units, denominator = as_integers(data.weights)
         if class_weight is not None:
             factors, scale = as_integers(class_factors(data, class_weight))
@@ -181,7 +181,7 @@ class ClassProblem(Problem):
     def totals(self, rows: Rows) -> Totals:
         labels, units = self.labels, self.units
         if len(rows) > 100 and not self.weighted:
-            return tuple(sorted(Counter(map(labels.__getitem__, rows)).items()))
+            return tuple(sorted(Counter(pick(labels, rows)).items()))
         sums: dict[int, int] = {}
         for row in rows:
             label = labels[row]
@@ -196,20 +196,20 @@ class ClassProblem(Problem):
         return len(totals) < 2
 
     def leaf(self, totals: Totals) -> Leaf:
-        if (leaf := self._leaves.get(totals)) is None:  # Small nodes repeat the same few totals.
-            classes, units = self.classes, sum([total for _, total in totals])
-            if self.weighted:
-                counts = {classes[label]: tidy(total / self.denominator) for label, total in totals}
-            else:
-                counts = {classes[label]: total for label, total in totals}
-            # The built-in criteria only read the values, and a Counter is slow to make.
-            is_own = self.criterion is gini or self.criterion is entropy
-            leaf = self._leaves[totals] = unchecked.leaf(
-                max(counts, key=counts.__getitem__),
-                tidy(units / self.denominator) if self.weighted else units,
-                self.criterion(cast(Any, counts)) if is_own else self.impurity(Counter(counts)),
-                Counts(counts),
-            )
+        if (leaf := self._leaves.get(totals)) is not None:  # Small nodes repeat the same few totals.
+            return leaf
+        counts, units, most, prediction = {}, 0, -1.0, None
+        for label, total in totals:
+            counts[self.classes[label]] = count = tidy(total / self.denominator) if self.weighted else total
+            units += total
+            if count > most:
+                most, prediction = count, self.classes[label]
+        if self.criterion is gini or self.criterion is entropy:  # They only read values, and a Counter is slow to make.
+            impurity = self.criterion(cast(Any, counts)) if len(counts) > 1 else 0.0
+        else:
+            impurity = self.impurity(Counter(counts))
+        weight = tidy(units / self.denominator) if self.weighted else units
+        leaf = self._leaves[totals] = unchecked.leaf(prediction, weight, impurity, Counts(counts))
         return leaf
 
     def vectors(self, parts: Sequence[Totals]) -> Sequence[Sequence[int]]:

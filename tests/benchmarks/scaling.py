@@ -2,10 +2,11 @@
 
 import json
 import random
-import resource
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import puretree as pt
 
@@ -39,16 +40,21 @@ SHAPES = {
 }
 
 
+def peak_kilobytes():
+    """Read Linux's own figure, because `getrusage` starts from the parent process's peak."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 def measure(shape, size):
     """Return the seconds to fit, the seconds to use the tree, and the megabytes of the data and all that."""
     _, make, depth = SHAPES[shape]
     pt.evaluate(pt.from_json(pt.to_json(pt.fit(pt.example("iris")))), pt.example("iris"))  # Loads the code.
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = peak_kilobytes()
     rows, targets = make(size)
     start = time.process_time()
     data = pt.dataset(rows, targets, task="classification")
     tree = pt.fit(data, pt.Cart(max_depth=depth))
-    fitted, peak = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    fitted, peak = time.process_time(), peak_kilobytes()
     str(tree), pt.from_json(pt.to_json(tree)), pt.pruning_path(tree), pt.predict(tree, rows)
     return fitted - start, time.process_time() - fitted, (peak - before) / 1024
 

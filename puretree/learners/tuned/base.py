@@ -148,10 +148,11 @@ class TunedSearch(Search):
 
 
 def _has_gaps(feature: Feature, cells: Sequence[Any]) -> bool:
+    """Ruling gaps out by `all` or `sum` is several times as fast as comparing every cell with None."""
     if feature.kind == "category":
-        return None in set(cells)
+        return not all(cells) and None in cells
     try:
-        sum(cells)  # Several times as fast as comparing each cell with None.
+        sum(cells)
     except (TypeError, OverflowError):
         return None in cells
     return False

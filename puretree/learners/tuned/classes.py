@@ -57,7 +57,10 @@ class ClassSearch(TunedSearch):
         rest = {label: whole[label] - taken if taken else whole[label] for label, taken in part.items()}
         ours, theirs, leaf = lanes.totals(part), lanes.totals(rest), self.problem.leaf
         few, many = Sample(small, ours, leaf(ours)), Sample(large, theirs, leaf(theirs))
-        self.pass_notes(sample, few, many, part, rest)
+        if len(ours) > 1 or len(theirs) > 1:
+            self.pass_notes(sample, few, many, part, rest)
+        else:
+            few.notes = many.notes = self.first_notes
         return few, many
 
     def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
@@ -71,7 +74,7 @@ class ClassSearch(TunedSearch):
         ceiling = self.measure.cost(total)(counts) if self.shift else total * (sample.leaf.impurity or 0)
         race = Race(ceiling, total * rounding(sample.leaf))
         if self.lanes and not alone:
-            search_lanes(self.lanes, sample, race, self.measure, self.min_rows)
+            search_lanes(self.lanes, sample, counts, race, self.measure, self.min_rows)
         for column in categories:
             if column < race.settled:
                 self.search_category(sample.rows, column, totals, race)
@@ -85,7 +88,7 @@ class ClassSearch(TunedSearch):
         if countable and classes == 2 and size > self.few_rows:
             (label, first), (_, second) = totals.items()
             halve_two(self._counted(lines, [label]), label, measure.gain_of_two(first, first + second), race)
-        elif countable and size > SCAN_UP_TO_PER_CLASS * classes:
+        elif countable and size > classes * max(SCAN_UP_TO_PER_CLASS, 8 * classes):
             labels, counts = list(totals), list(totals.values())
             halve_many(self._counted(lines, labels), labels, counts, measure.cost(sum(counts)), race)
         elif isinstance(measure, Gini):
@@ -115,7 +118,7 @@ class ClassSearch(TunedSearch):
             sums[labels[row]] += units[row]
         codes = self.problem.codes[column]
         sizes = Counter(map(cells.__getitem__, rows)) if self.min_rows > 1 else dict.fromkeys(found, 1)
-        table = sorted((1 << codes[value], sizes[value], tuple(sums.values())) for value, sums in found.items())
+        table = sorted((codes[value], sizes[value], tuple(sums.values())) for value, sums in found.items())
         missing = 1 << codes[None]
         search_counts(race, column, missing, table, tuple(totals.values()), self.measure, self.min_rows)
 

@@ -15,10 +15,11 @@ from puretree.learners.tuned.race import Race
 from puretree.learners.tuned.subsets import enter_subset, search_counts
 
 
-def search_lanes(lanes: Lanes, sample: Sample, race: Race, measure: Gini | Entropy, min_rows: int) -> None:
+def search_lanes(
+    lanes: Lanes, sample: Sample, counts: tuple[int, ...], race: Race, measure: Gini | Entropy, min_rows: int
+) -> None:
     """Enter the best candidates of all columns that have lanes."""
     keys, empty, decode = lanes.unpack(sample.notes.packed, sample.totals)
-    counts = tuple([count for _, count in sample.totals])
     distinct = set(keys[: lanes.tests] if lanes.wide else keys)
     best = {}
     if len(counts) == 2 and min_rows <= min(counts):  # Nothing beats or ties a lane with just one of two classes.
@@ -33,7 +34,10 @@ def search_lanes(lanes: Lanes, sample: Sample, race: Race, measure: Gini | Entro
         column, first, values, members, missing = lanes.owners[lane]
         own = keys[first : first + len(members)]
         if missing:
-            present = sum([bit for bit, _, key in zip(members, values, own) if key != empty])
+            present = 0
+            for bit, key in zip(members, own[: len(values)]):
+                if key != empty:
+                    present += bit
             for bits, key in zip(members, own):
                 if key in best:
                     enter_subset(race, column, bits & present, present, missing, best[key])
@@ -43,9 +47,9 @@ def search_lanes(lanes: Lanes, sample: Sample, race: Race, measure: Gini | Entro
     for column, first, _, members, missing in lanes.wide:
         if column < race.settled:
             own = keys[first : first + len(members)]
-            if len(filled := [bit for bit, key in zip(members, own) if key != empty]) > 1:
+            if len(filled := [code for code, key in enumerate(own) if key != empty]) > 1:
                 vectors = decode([key for key in own if key != empty])
-                table = [(bit, sum(vector), vector) for bit, vector in zip(filled, vectors)]
+                table = [(code, sum(vector), vector) for code, vector in zip(filled, vectors)]
                 search_counts(race, column, missing, table, counts, measure, min_rows)
 
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
+from puretree.data.table import pick
 from puretree.learners.problem import ClassProblem, Rows, Totals
 from puretree.model.values import Value
 
@@ -49,7 +50,7 @@ class Lanes:
         width = array(self.code).itemsize
         self.owners: list[Span] = []
         self.wide: list[Span] = []
-        patterns: list[Iterator[bytes]] = []
+        patterns: list[Iterable[bytes]] = []
         for is_wide, column, values, members in sorted(_layouts(problem, gappy)):
             if (len(self.owners) + len(members)) * width * count > MOST_BYTES:
                 continue
@@ -61,7 +62,7 @@ class Lanes:
                 value: array(self.code, [bits >> at & 1 for bits in members]).tobytes()
                 for at, value in enumerate(values)
             }
-            patterns.append(map(pattern.__getitem__, problem.columns[column]))
+            patterns.append(pick(pattern, problem.columns[column]))
         self.tests = self.wide[0].first if self.wide else len(self.owners)
         self.size, self.capacity = (len(self.owners) + 1) * width, 256**width
         self._last_lane = 8 * (self.size - width) if sys.byteorder == "little" else 0
@@ -77,8 +78,8 @@ class Lanes:
         return sums
 
     def totals(self, packed: Packed) -> Totals:
-        shift, capacity = self._last_lane, self.capacity
-        return tuple([(label, (lanes >> shift) % capacity) for label, lanes in packed.items() if lanes])
+        shift, mask = self._last_lane, self.capacity - 1
+        return tuple([(label, lanes >> shift & mask) for label, lanes in packed.items() if lanes])
 
     def unpack(self, packed: Packed, totals: Totals) -> tuple[list[Any], Any, Callable[[list[Any]], Iterable[Any]]]:
         """Return a key for each lane, the key of an empty lane, and a function from keys to counts by class.

@@ -73,7 +73,7 @@ class NumberSearch(TunedSearch):
                 if size == weight:
                     return
                 excess = both // base * weight - total * size
-                table.append((excess / (size * norm), 1 << code, excess, size))
+                table.append((excess / (size * norm), code, excess, size))
                 apart += excess * excess / (size * weight * scale)
         if apart + race.tolerance < race.floor:  # No two sides gain more than a branch for each value would.
             return
@@ -86,5 +86,5 @@ class NumberSearch(TunedSearch):
             search_ranked(race, column, missing, table, gain)
         else:
             counts = Counter(map(cells.__getitem__, rows))
-            sums = sorted((bit, counts[bit.bit_length() - 1], (size, excess)) for _, bit, excess, size in table)
+            sums = sorted((code, counts[code], (size, excess)) for _, code, excess, size in table)
             search_all(race, column, missing, sums, lambda left: gain(left[1], left[0]), self.min_rows, True)

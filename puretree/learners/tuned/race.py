@@ -25,6 +25,8 @@ class Race:
 
     def enter(self, column: int, low: Any, side: int, high: Any, gain: float) -> float:
         """Record a candidate, and return the new floor."""
+        if gain - 2 * self.tolerance > self.floor:  # All before it are out.
+            self.entries.clear()
         self.entries.append((column, low, side, high, gain))
         if gain - self.tolerance > self.floor:
             self.floor = gain - self.tolerance
@@ -33,5 +35,7 @@ class Race:
         return self.floor
 
     def winner(self) -> Entry | None:
+        if len(self.entries) == 1:
+            return self.entries[0]
         floor = self.floor
         return min([entry for entry in self.entries if entry[4] >= floor], default=None)

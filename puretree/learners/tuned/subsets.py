@@ -31,9 +31,9 @@ def search_counts(
     measure: Gini | Entropy,
     min_rows: int,
 ) -> None:
-    """Search for classes. `table` has (bit, rows, weight by class) for each value, in order."""
+    """Search for classes. `table` has (code, rows, weight by class) for each value, in order."""
     if len(table) > 1 and len(counts) == 2 and min_rows == 1:
-        ranked = [(ones / (ones + zeros), bit, ones, ones + zeros) for bit, _, (ones, zeros) in table]
+        ranked = [(ones / (ones + zeros), code, ones, ones + zeros) for code, _, (ones, zeros) in table]
         search_ranked(race, column, missing, ranked, measure.gain_of_two(counts[0], sum(counts)))
     elif len(table) > 1:
         search_all(race, column, missing, table, measure.gain(counts), min_rows)
@@ -42,15 +42,17 @@ def search_counts(
 def search_ranked(
     race: Race, column: int, missing: int, table: list[tuple[Any, int, int, int]], gain: Callable[[int, int], float]
 ) -> None:
-    """Try the prefixes. `table` has (share or mean, bit, sum, weight) for each value; `missing` is that bit."""
+    """Try the prefixes. `table` has (share or mean, code, sum, weight) for each value; `missing` is a bit."""
     table.sort()
     floor, contenders = race.floor, []
     left = total = weight = 0
-    for _, bit, more_total, more_weight in table:
+    for _, code, more_total, more_weight in table:
         if left and (score := gain(total, weight)) >= floor:
+            if score - 2 * race.tolerance > floor:
+                contenders.clear()
             floor = max(floor, score - race.tolerance)
             contenders.append((score, left))
-        left += bit
+        left += 1 << code
         total += more_total
         weight += more_weight
     for score, prefix in contenders:
@@ -67,21 +69,24 @@ def search_all(
     min_rows: int,
     regression: bool = False,
 ) -> None:
-    """Try what the plain sweep tries. `table` has (bit, rows, totals) for each value, in order."""
-    present = sum([bit for bit, _, _ in table])
+    """Try what the plain sweep tries. `table` has (code, rows, totals) for each value, in order."""
+    present = sum(1 << code for code, _, _ in table)
     most_rows = sum([rows for _, rows, _ in table]) - min_rows
 
     def joined(one: Any, other: Any) -> tuple[int, int, Sequence[int]]:
-        return one[0] + other[0], one[1] + other[1], tuple(map(add, one[2], other[2]))
+        return one[0] + (1 << other[0]), one[1] + other[1], tuple(map(add, one[2], other[2]))
 
+    nothing = 0, 0, (0,) * len(table[0][2])
     if len(table) - (present >= missing) <= MOST_EXACT_CATEGORIES:
-        every = table[:1]
+        every = [joined(nothing, table[0])]
         for entry in table[1:]:
             every += [joined(subset, entry) for subset in every]
         subsets: Iterable[Any] = every
     else:
         orders = rankings([totals for _, _, totals in table], regression)
-        subsets = chain.from_iterable(accumulate([table[at] for at in order], joined) for order in orders)
+        subsets = chain.from_iterable(
+            accumulate([table[at] for at in order], joined, initial=nothing) for order in orders
+        )
     floor = race.floor
     for left, rows, totals in subsets:
         if min_rows <= rows <= most_rows and (score := gain(totals)) >= floor:
