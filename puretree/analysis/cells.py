@@ -25,8 +25,9 @@ class Cell(NamedTuple):
 class Walker:
     """Walks trees for one claim. Rows that no split blends come first, so that most refutations are cheap."""
 
-    def __init__(self) -> None:
-        self._steps = 0
+    def __init__(self, hopeless: Callable[[Region], bool] = lambda _: False) -> None:
+        """The blends within a region that is `hopeless` are not followed."""
+        self._steps, self._hopeless = 0, hopeless
 
     def cells(self, tree: Tree, region: Region, skip: Callable[[int], bool] | None = None) -> Iterator[Cell]:
         """Yield the cells of a region, but not those of unblended rows below a node that `skip` accepts."""
@@ -67,6 +68,8 @@ class Walker:
         ]
         while pending:
             region, moving, arrived = pending.pop()
+            if self._hopeless(region):
+                continue
             self._steps += 1 + (len(moving) + len(arrived)) // 50
             if self._steps > BLEND_STEPS:
                 raise OptionError(

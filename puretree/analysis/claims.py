@@ -39,7 +39,7 @@ def equivalent(a: Tree, b: Tree, *, complete: bool = False) -> Verdict:
     """
     claim, walker = "the two trees predict the same" + _scope(complete), Walker()
     region = everything(shared_features(a, b), complete)
-    if a == b and list(map(type, a.classes)) == list(map(type, b.classes)):  # Spares listing the blends.
+    if a.root == b.root and repr(a.classes) == repr(b.classes):  # Spares listing the blends.
         return Verdict(claim)
     for ours in walker.cells(a, region):
         for theirs in walker.cells(b, ours.region):

@@ -10,7 +10,7 @@ from attrs import field, frozen
 from puretree.analysis.cells import Walker
 from puretree.analysis.domains import Choice, Domain, Interval
 from puretree.analysis.outcomes import dissent, outcome_test
-from puretree.analysis.regions import everything, named_feature, nearest_row, shared_features, whole_row
+from puretree.analysis.regions import Region, everything, named_feature, nearest_row, shared_features, whole_row
 from puretree.data.build import name_list
 from puretree.model.errors import OptionError
 from puretree.model.nodes import Split
@@ -132,14 +132,16 @@ def counterfactual(
     }
     best: tuple[int, int, float] = (len(cells) + 1, 0, inf)
     found = None
-    for cell in Walker().cells(tree, region):
-        if allowed(prediction(tree, cell.reach)):
-            moves = [
-                (d, cells[name], d.nearest(cells[name])) for name, d in cell.region.items() if not d.holds(cells[name])
-            ]
-            odd = sum(new is None or (isinstance(d, Choice) and new not in d.known) for d, _, new in moves)
-            if (cost := (len(moves), odd, sum(_distance(*move) for move in moves))) < best:
-                best, found = cost, cell
+
+    def cost(part: Region) -> tuple[int, int, float]:
+        """Its first two parts never fall as a region shrinks."""
+        moves = [(d, cells[name], d.nearest(cells[name])) for name, d in part.items() if not d.holds(cells[name])]
+        odd = sum(new is None or (isinstance(d, Choice) and new not in d.known) for d, _, new in moves)
+        return len(moves), odd, sum(_distance(*move) for move in moves)
+
+    for cell in Walker(hopeless=lambda part: cost(part)[:2] > best[:2]).cells(tree, region):
+        if allowed(prediction(tree, cell.reach)) and (own := cost(cell.region)) < best:
+            best, found = own, cell
     return None if found is None else nearest_row(found.region, cells)
 
 

@@ -39,12 +39,13 @@ def run(arguments: Namespace) -> None:
         if arguments.output == "-":
             return
         note(f"saved: {arguments.output}")
+    note("")
     hint = ""
     if found.pruning and found.pruning.chosen:
         hint = " (--no-prune keeps them all)"
     elif prunes_by_default(arguments) and not found.pruning:
         hint = " (the whole tree: too few rows to prune by cross-validation)"
-    print(f"\n{found.tree}\n\nTree: {found.size}{hint}\n\nTraining scores, on the rows that the tree was fitted to:")
+    print(f"{found.tree}\n\nTree: {found.size}{hint}\n\nTraining scores, on the rows that the tree was fitted to:")
     if found.validation:
         print(
             f"{found.training.headline}\n\nCross-validated scores, from {folds} folds that no growing or pruning saw:"

@@ -62,10 +62,11 @@ class SplitTable(Printable):
         leaf = self.leaf
         labels = list(leaf.counts) if len(leaf.counts) <= MOST_CLASSES_SHOWN else []
         extra = ["split info", "gain ratio"] * any(row.gain_ratio is not None for row in self.rows)
-        own = [*map(value_text, labels)] if leaf.counts else ["mean"]
+        has_mean = bool(leaf.weight) and not leaf.counts
+        own = ["mean"] if has_mean else [*map(value_text, labels)]
 
         def figures(node: Leaf) -> list[str]:
-            middle = [node.counts[label] for label in labels] if leaf.counts else [node.prediction]
+            middle = [node.prediction] if has_mean else [node.counts[label] for label in labels]
             return [*map(amount_text, (node.weight or 0, *middle)), _figure(node.impurity)]
 
         lines = [["all rows", *figures(leaf), "", *[""] * len(extra)]]

@@ -137,18 +137,18 @@ def test_trees_with_other_features_are_compared_on_all():
 def test_a_claim_that_cannot_cover_the_blends_says_so(monkeypatch):
     monkeypatch.setattr(cells, "BLEND_STEPS", 3)
     tree = pt.fit(table("vote"), pt.C45())
-    twin = evolve(tree, target="other")
+    twin = evolve(tree, root=evolve(tree.root, impurity=None))
     with pytest.raises(pt.OptionError, match="complete=True"):
         pt.equivalent(tree, twin)
     with pytest.raises(pt.OptionError, match="complete=True"):
-        pt.counterfactual(tree, table("vote").rows[0], "democrat")
+        pt.counterfactual(tree, [None] * 16, "republican")
     assert pt.equivalent(tree, twin, complete=True)
     assert pt.always(tree, "democrat", {"physician-fee-freeze": "n"})
 
 
 def test_the_chain():
     tree = chain()
-    assert pt.equivalent(tree, evolve(tree, target="other"))
+    assert pt.equivalent(tree, evolve(tree, root=evolve(tree.root, impurity=None)))
     assert not pt.monotonic(tree, "x")
     assert not pt.independent(tree, "x")
     assert pt.always(tree, 1, {"x": (1499, None)})

@@ -60,6 +60,11 @@ def test_it_says_why(learner, node, reason):
     assert reason in pt.split_table(table("iris"), learner, node=node).reason
 
 
+def test_an_empty_leaf():
+    data = pt.dataset(zip("uuvvv", "ababc"), "pqrrr")
+    assert "no training row reaches it" in str(pt.split_table(data, pt.Id3(), node=4))
+
+
 def test_c45_shows_its_corrections():
     found = pt.split_table(table("labor"), pt.C45(prune=False))
     assert all(text in str(found) for text in ("gain less log2(", "known rows", "below the average gain"))
