@@ -8,7 +8,7 @@ from pystreed import STreeDClassifier
 
 import puretree as pt
 from tests.benchmarks.accuracy import fold_numbers, ours
-from tests.benchmarks.tables import arrays, one_hot, print_table, tables
+from tests.benchmarks.tables import arrays, print_table, tables
 
 
 def main(folder, only):
@@ -31,8 +31,10 @@ def compare(name, data, depth):
     learner, start = pt.Optimal(max_depth=depth), time.process_time()
     found = pt.optimize(data, learner)
     own = time.process_time() - start
-    numbers, categories = arrays(data)
-    rows, labels = one_hot(numbers, categories), np.unique(data.targets, return_inverse=True)[1]
+    numbers, _ = arrays(data)
+    # A missing category is no category, as in `Optimal`, so it gets no column of its own.
+    flags = [[cell == value for cell in cells] for f, cells in zip(data.features, data.columns) for value in f.values]
+    rows, labels = np.column_stack([numbers, *flags]), np.unique(data.targets, return_inverse=True)[1]
     peer = (
         ConTree(max_depth=depth, time_limit=60)
         if numbers.size
