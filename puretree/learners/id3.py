@@ -14,9 +14,10 @@ from puretree.data.table import Dataset
 from puretree.learners.candidates import Candidate, exact_threshold, rounding
 from puretree.learners.grower import NO_CANDIDATE, PURE, Appraisal, Division, grow
 from puretree.learners.impurity import entropy, gain_ratio, information_gain, split_information
-from puretree.learners.problem import ClassProblem, Rows, as_integers
+from puretree.learners.problem import ClassProblem, Rows
 from puretree.learners.search import Sample, Search
 from puretree.learners.tuned.classes import ClassSearch
+from puretree.learners.weights import as_integers
 from puretree.model.options import amount, one_of, option, whole
 from puretree.model.tests import Category, IsMissing, Test, Threshold
 from puretree.model.tree import Tree
@@ -41,7 +42,7 @@ class Id3:
     min_samples_split: int = option(2, whole(2))
 
     def strategy(self, data: Dataset) -> "Id3Strategy":
-        return Id3Strategy(self, ClassSearch(ClassProblem(data, entropy), by_column=True))
+        return Id3Strategy(self, ClassSearch(ClassProblem(data, entropy), use_lanes=False))
 
     def grow(self, data: Dataset, progress: Progress) -> Tree:
         strategy = self.strategy(data)

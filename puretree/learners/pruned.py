@@ -13,8 +13,8 @@ from puretree.data.learner import Progress, silent, stage
 from puretree.data.table import Dataset
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.id3 import Id3
-from puretree.learners.problem import class_factors, weighty
 from puretree.learners.pruning import collapse_alphas, cut_at, path_of
+from puretree.learners.weights import class_factors, weighty
 from puretree.model.errors import OptionError, brief
 from puretree.model.nodes import Split
 from puretree.model.options import one_of, option, whole

@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, tostring
 
-from attrs import field, frozen
+from attrs import frozen
 
 from puretree.data.learner import Learner, Progress, learner_text, silent
 from puretree.data.summary import describe
 from puretree.data.table import Dataset
 from puretree.learners.split_table import split_table_of
 from puretree.learners.study import Study, default_learner, study
-from puretree.model.files import FilePath, write_text
 from puretree.model.printable import Printable
 from puretree.model.text import tree_text, value_text
 from puretree.scoring.importances import importances
 from puretree.scoring.scores import ClassScores
 from puretree.views import data_plots, score_plots, tree_plots
 from puretree.views.drawing import draw
-from puretree.views.svg import Picture
+from puretree.views.svg import Markup, Picture
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -41,16 +40,8 @@ summary { cursor: pointer; margin: 0.6em 0; }
 
 
 @frozen
-class Page:
-    """An HTML page that needs nothing outside itself. `str()` gives its markup, and a notebook shows it."""
-
-    markup: str = field(repr=lambda markup: f"<{len(markup)} characters>")
-
-    def __str__(self) -> str:
-        return self.markup
-
-    def save(self, path: FilePath) -> None:
-        write_text(path, self.markup)
+class Page(Markup):
+    """An HTML page that needs nothing outside itself, and which a notebook shows."""
 
     def _repr_html_(self) -> str:
         frame = Element("iframe", srcdoc=self.markup, sandbox="", style="width:100%;height:700px;border:0")

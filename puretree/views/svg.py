@@ -17,8 +17,8 @@ PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f
 
 
 @frozen
-class Picture:
-    """An SVG picture. `str()` gives its markup, and a notebook shows it."""
+class Markup:
+    """A document: `str()` gives its text, and `save` writes it."""
 
     markup: str = field(repr=lambda markup: f"<{len(markup)} characters>")
 
@@ -27,6 +27,11 @@ class Picture:
 
     def save(self, path: FilePath) -> None:
         write_text(path, self.markup)
+
+
+@frozen
+class Picture(Markup):
+    """An SVG picture, which a notebook shows."""
 
     def _repr_svg_(self) -> str:
         return self.markup

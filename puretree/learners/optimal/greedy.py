@@ -32,7 +32,7 @@ class _OneAgainstTheRest(ClassSearch):
 
 def greedy_plan(space: Space, max_depth: int, min_rows: int) -> Plan:
     """Grow greedily."""
-    search = _OneAgainstTheRest(space.problem, min_rows, by_column=True)
+    search = _OneAgainstTheRest(space.problem, min_rows, use_lanes=False)
 
     def grow(sample: Sample, depth: int) -> Plan:
         if not depth or space.problem.is_pure(sample.totals):

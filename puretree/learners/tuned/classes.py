@@ -28,9 +28,9 @@ UNIT_BITS = 400  # Squares of larger sums would not fit a float.
 
 
 class ClassSearch(TunedSearch):
-    """For Gini and entropy. `by_column` says that columns will only be searched one at a time."""
+    """For Gini and entropy. Lanes search all their columns at once, so they do not suit every caller."""
 
-    def __init__(self, problem: ClassProblem, min_rows: int = 1, *, by_column: bool = False) -> None:
+    def __init__(self, problem: ClassProblem, min_rows: int = 1, *, use_lanes: bool = True) -> None:
         self.tagged = len(problem.classes) <= MOST_TAGS
         super().__init__(problem, min_rows, problem.labels if self.tagged else bytes(len(problem.labels)))
         self.labels, self.weighted = problem.labels, problem.weighted
@@ -38,7 +38,7 @@ class ClassSearch(TunedSearch):
         self.shift = max(sum(problem.units).bit_length() - UNIT_BITS, 0)
         self.units = [(unit >> self.shift) or 1 for unit in problem.units] if self.shift else problem.units
         self._positions = [*problem.rows, len(problem.rows)]  # A list is indexed faster than a range.
-        suits_lanes = not (self.weighted or by_column) and len(problem.classes) <= MOST_LANE_CLASSES
+        suits_lanes = use_lanes and not self.weighted and len(problem.classes) <= MOST_LANE_CLASSES
         lanes = Lanes(problem, self.gappy) if suits_lanes else None
         self.lanes = lanes if lanes and lanes.owners else None
 
