@@ -10,6 +10,7 @@ import numpy as np
 from attrs import evolve, fields_dict
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -62,18 +63,21 @@ class _DecisionTree(BaseEstimator):  # type: ignore[misc]
         weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)
         weights = np.full(len(y), weights) if weights is not None and weights.ndim == 0 else weights
         data = dataset(rows, y, categorical=self.categorical or (), weights=weights, task=task)
-        self.tree_ = fit(data, self._configured(default if self.learner is None else self.learner))
+        self.tree_ = fit(data, self._configured(default if self.learner is None else self.learner, y))
         return self
 
-    def _configured(self, learner: Any) -> Any:
+    def _configured(self, learner: Any, y: Any) -> Any:
         if isinstance(learner, Pruned):
-            return evolve(learner, learner=self._configured(learner.learner))
+            return evolve(learner, learner=self._configured(learner.learner, y))
         defaults = type(self)().get_params(deep=False)
         changed = {
             name: value
             for name, value in self.get_params(deep=False).items()
             if name not in ("learner", "categorical", "random_state") and value != defaults[name]
         }
+        if changed.get("class_weight") == "balanced":  # scikit-learn balances rows, whatever their weights.
+            factors = compute_class_weight("balanced", classes=self.classes_, y=y)
+            changed["class_weight"] = dict(zip(self.classes_.tolist(), factors.tolist()))
         if changed and (unknown := changed.keys() - fields_dict(type(learner)).keys()):
             raise OptionError(f"{type(learner).__name__} has no option {', '.join(sorted(unknown))}")
         return evolve(learner, **changed) if changed else learner

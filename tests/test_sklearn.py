@@ -32,6 +32,14 @@ def test_any_learner_with_text_and_gaps(learner, table):
     assert estimator.feature_importances_.tolist() == list(pt.importances(tree).values())
 
 
+def test_balanced_means_what_it_does_in_scikit_learn():
+    ours, peer = (
+        kind(class_weight="balanced").fit([[0]] * 3, [0, 0, 1], sample_weight=[1, 1, 5]).predict_proba([[0]])
+        for kind in (DecisionTreeClassifier, theirs.DecisionTreeClassifier)
+    )
+    assert np.allclose(ours, peer)
+
+
 def test_a_grid_search_over_a_pipeline():
     pipeline = make_pipeline(FunctionTransformer(), DecisionTreeClassifier(learner=pt.Pruned(pt.Id3())))
     search = GridSearchCV(pipeline, {"decisiontreeclassifier__max_depth": np.array([1, 3])}, cv=3).fit(

@@ -177,7 +177,8 @@ def robust(tree: Tree, row: Any, radius: float | Mapping[str, Any], *, complete:
                 region[name] = _around(cell, plain(move))
         elif name in whole:
             others = [move] if isinstance(move, str) or not isinstance(move, Collection) else move
-            region[name] = parse_domain(feature, whole[name], [cells[name], *others])
+            known = whole[name].only(cells[name])  # The row's own value is no typing error, even if it is new.
+            region[name] = parse_domain(feature, known, [cells[name], *others])
     if complete and (gaps := [name for name, domain in region.items() if domain.missing]):
         raise DataError(f"complete=True rules out missing values, but {listing(gaps)} may be missing in this row")
     own = predict_one(tree, cells)

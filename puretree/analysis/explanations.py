@@ -139,7 +139,10 @@ def counterfactual(
         odd = sum(new is None or (isinstance(d, Choice) and new not in d.known) for d, _, new in moves)
         return len(moves), odd, sum(_distance(*move) for move in moves)
 
-    for cell in Walker(hopeless=lambda part: cost(part)[:2] > best[:2]).cells(tree, region):
+    def hopeless(part: Region) -> bool:
+        return cost(part)[:2] > best[:2]
+
+    for cell in Walker(hopeless).cells(tree, region):
         if allowed(prediction(tree, cell.reach)) and (own := cost(cell.region)) < best:
             best, found = own, cell
     return None if found is None else nearest_row(found.region, cells)

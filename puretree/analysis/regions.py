@@ -1,11 +1,13 @@
 """Regions: a domain for each feature. They are made from trees' features and from users' plain data."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from math import inf
 from typing import Any
+from warnings import warn
 
 from puretree.analysis.domains import UNSEEN, Choice, Domain, Interval
-from puretree.model.errors import DataError, OptionError, brief, listing
+from puretree.data.text_column import spelling_key
+from puretree.model.errors import DataError, DataWarning, OptionError, brief, listing
 from puretree.model.features import Feature
 from puretree.model.options import one_of
 from puretree.model.rows import checked_cell, checked_row
@@ -13,6 +15,10 @@ from puretree.model.tree import Tree, expect_tree
 from puretree.model.values import Value
 
 Region = Mapping[str, Domain]
+
+
+class UnseenCategory(DataWarning):
+    """A claim names a category that the tree has not seen."""
 
 
 def shared_features(*trees: Tree) -> dict[str, Feature]:
@@ -61,8 +67,18 @@ def whole_row(tree: Tree, row: Any) -> dict[str, Value]:
 
 def named_feature(features: Mapping[str, Feature], name: object, option: str) -> Feature:
     if not isinstance(name, str) or name not in features:
-        raise OptionError(f"{option} names {brief(name)}, but the features are {listing(features)}")
+        raise OptionError(f"there is no feature {brief(name)} (for {option}); there are {listing(features)}")
     return features[name]
+
+
+def check_spelling(feature: Feature, fresh: Sequence[Value]) -> None:
+    """A mistyped category would pass for an unseen one, and a claim would then hold for the wrong rows."""
+    if not fresh or not feature.values:
+        return
+    problem = f"{feature.name!r} has no category {listing(fresh)}; it has {listing(feature.values)}"
+    if feature.holds == "text" and not set(map(spelling_key, feature.values)).isdisjoint(map(spelling_key, fresh)):
+        raise OptionError(problem)
+    warn(f"{problem}, so that is taken as an unseen value", UnseenCategory, stacklevel=4)
 
 
 def parse_domain(feature: Feature, whole: Domain, given: Any) -> Domain:
@@ -72,6 +88,7 @@ def parse_domain(feature: Feature, whole: Domain, given: Any) -> Domain:
     cells = [checked_cell(feature, cell) for cell in given]
     if isinstance(whole, Choice) and not isinstance(given, Mapping) and cells:
         values = frozenset(cells) - {None}
+        check_spelling(feature, sorted(values - whole.known))
         return Choice(values, whole.known | values, None in cells)
     if cells == [None]:
         return whole.only(None)

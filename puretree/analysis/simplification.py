@@ -118,7 +118,9 @@ class _Pass:
                 continue
             near, far, outer = inner.children[1 - side], inner.children[side], node.children[1 - side]
             routed = node.missing is not None and inner.missing is not None
-            if routed and inner.test.feature == node.test.feature and self._shape(near) == self._shape(outer):
+            # A cut outside its branch's range only parts the missing values from the rest.
+            within = inner.test.feature == node.test.feature and (inner.test.value > node.test.value) == side
+            if routed and within and self._shape(near) == self._shape(outer):
                 children = [_merged([outer, near]), far]
                 missing = side if node.missing == inner.missing == side else 1 - side
                 return evolve(node, test=inner.test, children=children if side else children[::-1], missing=missing)

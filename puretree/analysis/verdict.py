@@ -28,4 +28,4 @@ class Verdict:
         if len(self.counterexample) == 1:
             outcomes = [" against ".join(outcomes)]
         lines = [f"  {row_text(row)} -> {outcome}" for row, outcome in zip(self.counterexample, outcomes)]
-        return "\n".join([f"refuted: {self.claim}", *lines])
+        return "\n".join([f"refuted: it is not true that {self.claim}", *lines])

@@ -12,16 +12,16 @@ from puretree.cli.output import note
 from puretree.model.errors import DataWarning, PuretreeError
 
 COMMANDS = {
-    "fit": "grow a tree from a table, and print it with its scores",
-    "predict": "write a prediction for each row, as CSV",
-    "show": "print a saved tree or its rules, or draw it",
-    "evaluate": "score a saved tree on a table",
-    "describe": "summarise a table's columns",
-    "splits": "show the arithmetic behind one node's split",
-    "explain": "say why a row gets its prediction, and what would change it",
-    "report": "write one HTML page on a table, its tree and its scores",
-    "export": "write a saved tree as Python, JavaScript, C or SQL",
-    "verify": "prove a claim about a saved tree, or print a counterexample",
+    "fit": ("DATA", "grow a tree from a table, and print it with its scores"),
+    "predict": ("MODEL.json DATA", "write a prediction for each row, as CSV"),
+    "show": ("MODEL.json", "print a saved tree or its rules, or draw it"),
+    "evaluate": ("MODEL.json DATA", "score a saved tree on a table"),
+    "describe": ("DATA", "summarise a table's columns"),
+    "splits": ("DATA", "show the arithmetic behind one node's split"),
+    "explain": ("MODEL.json [DATA]", "say why a row gets its prediction, and what would change it"),
+    "report": ("DATA", "write one HTML page on a table, its tree and its scores"),
+    "export": ("MODEL.json --to LANGUAGE", "write a saved tree as Python, JavaScript, C or SQL"),
+    "verify": ("MODEL.json [DATA] CLAIM...", "prove a claim about a saved tree, or print a counterexample"),
 }
 ERROR, INTERRUPTED = 2, 130
 
@@ -52,12 +52,13 @@ def _run(arguments: list[str]) -> int:
     parser = ArgumentParser(prog="puretree", description="Decision trees in pure Python. Try: puretree fit iris")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (operands, summary) in COMMANDS.items():
         command = commands.add_parser(
             name, help=summary, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False
         )
         if arguments[:1] == [name]:  # Only the chosen command's code is loaded.
             module = import_module(f"puretree.cli.{name}")
+            command.usage = f"%(prog)s {operands} [options]"
             command.description = module.__doc__
             module.add_arguments(command)
             return int(module.run(command.parse_intermixed_args(arguments[1:])) or 0)

@@ -56,6 +56,6 @@ def run(arguments: Namespace) -> None:
     print(found)
     if arguments.to is not None:
         changes = row_text({name: value for name, value in (other or {}).items() if value != row[name]})
-        print(
-            f"\nto get {arguments.to}: {'no change can do it' if other is None else changes or 'no change is needed'}"
-        )
+        hint = " exactly; try a range, LOW..HIGH" * (other is None and not tree.classes and ".." not in arguments.to)
+        answer = f"no change can do it{hint}" if other is None else changes or "no change is needed"
+        print(f"\nto get {arguments.to}: {answer}")

@@ -15,6 +15,7 @@ from puretree.data.table import Dataset
 from puretree.formats.model_file import to_json
 from puretree.learners.study import study
 from puretree.model.errors import listing
+from puretree.model.files import expect_suffix
 from puretree.model.text import value_text
 
 
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     check_destination(arguments.output, arguments.data)
+    expect_suffix(arguments.output or "", "json")
     data = read_table(arguments)
     _say_what_was_read(data, arguments)
     learner, folds = chosen_learner(arguments, data), chosen_folds(arguments)
@@ -57,9 +59,12 @@ def run(arguments: Namespace) -> None:
 
 def _say_what_was_read(data: Dataset, arguments: Namespace) -> None:
     source = "" if arguments.target else " (the last column; change with --target)"
-    classes = f", {len(data.classes)} classes" if data.classes else ""
+    classes = f", {len(data.classes)} class{'es' * (len(data.classes) > 1)}" if data.classes else ""
     note(f"rows: {len(data)}\ntarget: {value_text(data.target)}{source}")
     note(f"task: {data.task}{classes}" + " (change with --task)" * (not arguments.task))
     for kind, title in ("number", "numbers"), ("category", "categories"):
         if names := [feature.name for feature in data.features if feature.kind == kind]:
             note(f"{title}: {listing(names, limit=70)}")
+    categories = {feature.name: feature.values for feature in data.features} | {data.target: data.classes}
+    if doubtful := [name for name, values in categories.items() if "NA" in values]:
+        note(f"note: 'NA' is a category in {listing(doubtful)}; if it means missing, add --missing NA")

@@ -19,12 +19,17 @@ from puretree.learners.study import FEWEST_ROWS
 from puretree.model.errors import OptionError, PuretreeError
 from puretree.model.options import whole
 
+
+def rows(text: str) -> float:
+    return int(text) if text.isdigit() else float(text)
+
+
 _LEARNERS: dict[str, Any] = {"cart": Cart, "id3": Id3, "c45": C45, "optimal": Optimal}
 _OPTIONS: dict[str, tuple[Any, str]] = {
     "criterion": (str, "cart: gini or entropy; id3: gain or gain_ratio"),
     "max_depth": (int, "the most tests on a path (optimal: 2; others: no limit)"),
-    "min_samples_split": (int, "the fewest rows that a node needs to be split"),
-    "min_samples_leaf": (int, "the fewest rows in a leaf"),
+    "min_samples_split": (rows, "the fewest rows that a node needs to be split"),
+    "min_samples_leaf": (rows, "the fewest rows in a leaf; cart also takes a share, such as 0.1"),
     "max_leaf_nodes": (int, "cart: grow the best splits first, up to this many leaves"),
     "min_impurity_decrease": (float, "cart: the least weighted decrease that a split must give"),
     "ccp_alpha": (float, "cart: prune at this cost for each leaf, not by cross-validation"),
@@ -44,7 +49,7 @@ def add_learner_arguments(parser: ArgumentParser, *, validates: bool = True) -> 
     add("--prune", action=BooleanOptionalAction, help="whether to prune (default: yes for cart and c45)")
     add("--one-se", action="store_true", help="prune to the smallest tree within one standard error of the best")
     for name, (kind, text) in _OPTIONS.items():
-        add(f"--{name.replace('_', '-')}", type=kind, metavar={int: "N", float: "X", str: "NAME"}[kind], help=text)
+        add(f"--{name.replace('_', '-')}", type=kind, metavar={float: "X", str: "NAME"}.get(kind, "N"), help=text)
     add("--seed", type=int, default=0, metavar="N", help="for dealing the folds (default: 0)")
     if validates:
         add("--folds", type=int, metavar="N", help="for the held-out scores; 0 for none (default: 5; optimal: 0)")
@@ -64,9 +69,13 @@ def chosen_learner(arguments: Namespace, data: Dataset) -> Learner:
         options["prune"] = arguments.prune
     unknown = [name for name in options if name not in fields_dict(kind)]
     unknown += ["prune"] * (kind is Optimal and bool(arguments.prune))
-    unknown += ["one_se"] * (arguments.one_se and (kind in (C45, Optimal) or arguments.prune is False))
+    unknown += ["one_se"] * (arguments.one_se and kind in (C45, Optimal))
     if unknown:
-        raise OptionError(f"--{unknown[0].replace('_', '-')} does not apply to {kind.__name__} as it is set")
+        raise OptionError(f"--{unknown[0].replace('_', '-')} does not apply to {kind.__name__}")
+    if arguments.one_se and arguments.prune is False:
+        raise OptionError("--one-se is a way to prune, so it does not go with --no-prune")
+    if kind is Cart and arguments.criterion not in (None, "gini", "entropy"):
+        raise OptionError("--criterion is gini or entropy for cart; gain and gain_ratio are for --learner id3")
     learner: Cart | RegressionCart = kind(**options)
     if kind is not C45 and (
         arguments.prune or arguments.one_se or (prunes_by_default(arguments) and len(data) >= FEWEST_ROWS)

@@ -13,7 +13,7 @@ from puretree.cli.output import check_destination, destination, note
 from puretree.data.prediction import predict, predict_proba
 from puretree.data.text_column import parse_numbers
 from puretree.formats.model_file import load
-from puretree.model.errors import OptionError, brief
+from puretree.model.errors import OptionError, listing
 from puretree.model.values import Value
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
@@ -42,7 +42,8 @@ def run(arguments: Namespace) -> None:
             for own, found in zip(tree.features, batch.features):
                 if own.values and own != found and own.name in tree.tested and own.name not in warned:
                     warned.add(own.name)
-                    note(f"note: column {own.name!r} has values that are new to the tree: {brief(found.values[-1])}")
+                    fresh = listing(found.values[len(own.values) :], limit=5)
+                    note(f"note: column {own.name!r} has categories that the tree has not seen, such as {fresh}")
             rows = [[cells.get(guess, guess)] for guess in predict(tree, batch)]
             for row, shares in zip(rows, predict_proba(tree, batch) if arguments.proba else ()):
                 row += shares.values()

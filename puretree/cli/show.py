@@ -11,6 +11,7 @@ from puretree.analysis.rulebook import Rule, rules
 from puretree.cli.output import check_destination, json_text, write
 from puretree.formats.model_file import load, to_json
 from puretree.model.errors import OptionError
+from puretree.model.files import expect_suffix
 from puretree.model.options import whole
 from puretree.model.text import tree_text
 from puretree.model.tree import expect_node
@@ -34,12 +35,12 @@ def run(arguments: Namespace) -> None:
     whole(0, optional=True)("--max-depth", arguments.max_depth)
     tree, suffix = load(arguments.model), (arguments.output or "").lower().rpartition(".")[2]
     is_picture, is_listing = suffix in ("svg", "dot", "gv"), arguments.rules or arguments.json
-    if suffix in ("png", "pdf", "jpg", "jpeg", "html"):
-        raise OptionError(f"show writes .svg, .dot or text, and not .{suffix}")
-    if (is_listing and (is_picture or arguments.max_depth is not None)) or (
-        arguments.node and (is_picture or is_listing)
-    ):
-        raise OptionError("--rules and --json give the whole tree as text, and --node is for the plain text view")
+    formats = ["json"] if arguments.json else ["txt"] if is_listing else ["txt", "svg", "dot"]
+    expect_suffix(arguments.output or "", *formats)
+    if is_listing and arguments.max_depth is not None:
+        raise OptionError("--max-depth does not go with --rules or --json, which cover the whole tree")
+    if arguments.node and (is_picture or is_listing):
+        raise OptionError("--node is only for the tree as plain text")
     result: object
     if arguments.rules:
         found = rules(tree, complete=arguments.complete)

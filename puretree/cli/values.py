@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
+from puretree.analysis.regions import check_spelling
 from puretree.cli.inputs import add_file_arguments, read_batches
 from puretree.data.csv_options import CsvOptions
 from puretree.data.csv_records import clean
@@ -21,7 +22,7 @@ def pairs(tree: Tree, texts: Iterable[str]) -> list[tuple[Feature, str]]:
         owners = [feature for feature in tree.features if text.startswith(f"{feature.name}=")]
         if not owners:
             raise OptionError(
-                f"{text!r} is not NAME=VALUE with one of the features {listing(f.name for f in tree.features)}"
+                f"{text!r} is not NAME=VALUE or NAME=LOW..HIGH; the names are {listing(f.name for f in tree.features)}"
             )
         feature = max(owners, key=lambda owner: len(owner.name))
         found.append((feature, text[len(feature.name) + 1 :]))
@@ -76,6 +77,8 @@ def chosen_row(arguments: Namespace, tree: Tree) -> dict[str, Value]:
         else:
             raise OptionError(f"there is no row {wanted}; the data has {seen} rows, counted from 0")
     row |= {feature.name: cell(feature, text) for feature, text in pairs(tree, arguments.set)}
+    for feature, _ in pairs(tree, arguments.set):
+        check_spelling(feature, [value for value in [row[feature.name]] if value not in (None, *feature.values)])
     if absent := [name for name in tree.tested if name not in row]:
         raise OptionError(f"the tree also tests {listing(absent)}; add --set NAME=VALUE, or NAME=? for a missing value")
     return row

@@ -4,6 +4,7 @@ examples:
   puretree verify model.json --independent sex
   puretree verify model.json --monotonic income --label approved
   puretree verify model.json --always declined --where age=..17 --where region=north,south
+  puretree verify prices.json --always=-5..2000
   puretree verify model.json --equivalent old.json --complete
   puretree verify model.json iris --row 3 --robust 0.2
 """
@@ -12,10 +13,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from warnings import catch_warnings, simplefilter
 
 from attrs import asdict
 
 from puretree.analysis.claims import always, equivalent, independent, monotonic, robust
+from puretree.analysis.regions import UnseenCategory
 from puretree.analysis.verdict import Verdict
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, pairs
@@ -44,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--monotonic", metavar="NAME", help="the prediction never falls as this feature grows", **repeated)
     add("--decreasing", action="store_true", default=None, help="with --monotonic: it never rises")
     add("--label", help="with --monotonic: the class whose probability is meant")
-    add("--always", metavar="LABEL", help="it gives this label, one of A,B, or a number in LOW..HIGH", **repeated)
+    add("--always", metavar="LABEL", help="it gives this, one of A,B, or one in LOW..HIGH", **repeated)
     add("--where", metavar="NAME=VALUES", help="with --always: a value, ? for missing, A,B, or LOW..HIGH", **repeated)
     add(
         "--robust",
@@ -53,6 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         **repeated,
     )
     parser.add_argument("--complete", action="store_true", help="limit the claims to rows with nothing missing")
+    parser.add_argument("--unseen", action="store_true", help="let claims name categories that the tree has not seen")
     parser.add_argument("--json", action="store_true", help="print JSON: an object, or for several claims a list")
     add_row_arguments(parser)
 
@@ -61,7 +65,12 @@ def run(arguments: Namespace) -> int:
     for option, claim in _NEEDS.items():
         if getattr(arguments, option) not in (None, []) and not getattr(arguments, claim):
             raise OptionError(f"{'DATA' if option == 'data' else '--' + option} is only for --{claim}")
-    verdicts = list(_verdicts(load(arguments.model), arguments))
+    try:
+        with catch_warnings():
+            simplefilter("ignore" if arguments.unseen else "error", UnseenCategory)
+            verdicts = list(_verdicts(load(arguments.model), arguments))
+    except UnseenCategory as doubt:
+        raise OptionError(f"{doubt}; if that is meant, add --unseen") from None
     if not verdicts:
         raise OptionError("name a claim: --equivalent, --independent, --monotonic, --always or --robust")
     records = [{"holds": verdict.holds, **asdict(verdict)} for verdict in verdicts]

@@ -35,6 +35,8 @@ def dataset(
     >>> dataset([{"age": 20, "pay": 1.5}, {"age": 60, "pay": 4.0}], target="pay").task
     'regression'
     """
+    if target is not None and not isinstance(target, str):
+        raise OptionError(f"target is a column's name, not {brief(target)}; give the values as targets")
     chosen = None if names is None else name_list(names, "names")
     if chosen is not None and len(set(chosen)) < len(chosen):
         raise DataError(f"two columns have one name: {listing(chosen)}")
@@ -54,7 +56,7 @@ def dataset(
                 target += "_"
     elif target is None:
         raise OptionError("give targets, one for each row, or name the target column with target=")
-    elif not isinstance(target, str) or target not in columns:
+    elif target not in columns:
         raise DataError(f"there is no target column {brief(target)}; the columns are {listing(columns)}")
     else:
         outcomes = columns.pop(target)

@@ -18,7 +18,8 @@ def check_header(sheet: Sheet, columns: Sequence[TextColumn]) -> None:
     for at, column in enumerate(columns):
         if at and not names[at] and column.texts:
             raise DataError(f"line {sheet.line}: column {at + 1} has no name; name it, or {TITLE_HINT}")
-    if names == [str(at) for at in range(len(names))]:  # How pandas names columns that have no names.
+    named = [name for name in names if name]
+    if named == [str(at) for at in range(len(named))]:  # How pandas names columns that have no names.
         return
     numeric = [name for name, column in zip(names, columns) if name and column.numbers and holds_numbers(column)]
     recurring = sum(name in column.texts for name, column in zip(names, columns))

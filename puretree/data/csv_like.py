@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from warnings import warn
 
 from puretree.data.csv_checks import check_decimal_points
 from puretree.data.csv_options import CsvOptions
@@ -9,7 +10,7 @@ from puretree.data.csv_records import NO_HEADER_HINT, TITLE_HINT, Record, Sheet,
 from puretree.data.sources import Source, reading
 from puretree.data.table import Dataset
 from puretree.data.text_column import TextColumn
-from puretree.model.errors import DataError, listing
+from puretree.model.errors import DataError, DataWarning, listing
 from puretree.model.features import Feature
 from puretree.model.tree import Tree, expect_tree
 from puretree.model.values import Value
@@ -21,8 +22,15 @@ def csv_batches(
     source: Source, tree: Tree, options: CsvOptions, *, whole: bool = False, targets: bool = True
 ) -> Iterator[Dataset]:
     """Yield every row of the file, in at least one `Dataset`, and in just one if `whole`."""
+    gaps: list[int] = []
+
+    def on_gap(line: int) -> None:
+        if not gaps:
+            gaps.append(line)
+            warn(f"left out rows of empty cells, the first on line {line}, so later rows move up", DataWarning, 2)
+
     with reading(source, options.encoding) as lines:
-        yield from sheet_batches(read_sheet(lines, options), tree, options, whole=whole, targets=targets)
+        yield from sheet_batches(read_sheet(lines, options, on_gap), tree, options, whole=whole, targets=targets)
 
 
 def sheet_batches(

@@ -74,6 +74,8 @@ def read_csv(
         weighing = choose("weights", () if weights is None else [weights])
         others = [at for at in range(len(columns)) if at not in ignored and at not in weighing]
         [goal] = choose("target", [target]) if target is not None else others[-1:] or [len(columns) - 1]
+        if goal in weighing:
+            raise OptionError(f"{columns[goal].name!r} cannot be both the target and the weights")
         if task == "regression":
             numbers.add(goal)
         check_decimal_points(sheet, [columns[at] for at in others if at not in texts])
@@ -92,8 +94,16 @@ def read_csv(
                 skipped[columns[at].name] = reason
             elif at != goal:
                 features[columns[at].name] = read(at)
-        amounts = columns[min(weighing)].as_numbers() if weighing else None
+        amounts = _weights(columns[min(weighing)]) if weighing else None
         return finish(features, columns[goal].name, read(goal), columns[goal].lines, skipped, task, amounts)
+
+
+def _weights(column: TextColumn) -> tuple[float, ...]:
+    weights = column.as_numbers()
+    for line, weight in zip(column.lines, weights):
+        if weight is None or weight < 0:
+            raise DataError(f"line {line}, column {column.name!r}: a weight must be a number of at least 0")
+    return weights
 
 
 def _text_columns(sheet: Sheet, options: CsvOptions) -> list[TextColumn]:

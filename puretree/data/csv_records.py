@@ -37,8 +37,8 @@ def clean(cell: str) -> str:
     return normalize("NFC", cell.strip())
 
 
-def read_sheet(lines: Iterable[str], options: CsvOptions) -> Sheet:
-    """Read the header now, and the records as they are asked for."""
+def read_sheet(lines: Iterable[str], options: CsvOptions, on_gap: Callable[[int], object] = int) -> Sheet:
+    """Read the header now, and the records on demand. `on_gap` gets the line of empty cells between records."""
     if options.skip_lines:
         lines = ("\n" if number in options.skip_lines else line for number, line in enumerate(lines, 1))
     rest = iter(lines)
@@ -53,7 +53,7 @@ def read_sheet(lines: Iterable[str], options: CsvOptions) -> Sheet:
         if filled == 20 or len(sample) == 10_000:
             break
     delimiter = options.delimiter or _delimiter(sample)
-    records = _records(chain(sample, rest), delimiter)
+    records = _records(chain(sample, rest), delimiter, on_gap)
     first = next(records, None)
     if first is None:
         raise DataError("the file is empty")
@@ -83,7 +83,7 @@ def _delimiter(sample: Sequence[str]) -> str:
     return best if fit(best)[0] else ","
 
 
-def _records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+def _records(lines: Iterable[str], delimiter: str, on_gap: Callable[[int], object]) -> Iterator[Record]:
     held: list[str] = []
 
     def watched() -> Iterator[str]:
@@ -92,16 +92,21 @@ def _records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
             yield line
         held.append("")
 
-    start = 1
+    start, gap = 1, 0
     reader = csv.reader(watched(), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
             # A lenient reader allows spaces after a quote, but would let a stray quote swallow whole rows.
             if len(held) > 1:
                 next(csv.reader(held, delimiter=delimiter, skipinitialspace=True, strict=True))
-            held.clear()
             if cells and (cells[0].strip() or "".join(cells).strip()):
+                if gap:
+                    on_gap(gap)
+                gap = 0
                 yield start, cells
+            elif held[0].strip():
+                gap = gap or start
+            held.clear()
             start = reader.line_num + 1
     except csv.Error as error:
         cause = f"a cell is past the limit of {csv.field_size_limit():,} characters, or " * ("limit" in str(error))

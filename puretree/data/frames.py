@@ -15,7 +15,7 @@ class RawColumn(NamedTuple):
 
 
 def is_frame(source: object) -> bool:
-    return hasattr(source, "columns") and hasattr(source, "dtypes")
+    return all(hasattr(source, name) for name in ("__len__", "columns", "dtypes"))
 
 
 def as_list(source: Any, what: str) -> list[Any]:

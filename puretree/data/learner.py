@@ -41,6 +41,13 @@ def learner_text(learner: Learner) -> str:
     return f"{type(learner).__name__}({', '.join(parts)})"
 
 
+def expect_progress(progress: Progress | None) -> Progress:
+    """Return the callback, or one that does nothing."""
+    if progress is not None and not callable(progress):
+        raise OptionError(f"progress must be a function of the share done, not {brief(progress)}")
+    return progress or silent
+
+
 def silent(_share: float) -> None:
     """Report no progress."""
 

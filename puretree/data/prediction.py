@@ -1,6 +1,7 @@
 """Apply a tree to a whole table."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from puretree.data.frames import as_list, frame_labels, is_frame
@@ -37,10 +38,11 @@ def predict_proba(tree: Tree, rows: Any) -> list[dict[Value, float]]:
 
 
 def sparse_probabilities(tree: Tree, rows: Any) -> list[dict[Value, float]]:
-    """Give each row's probabilities, without the classes that have none."""
+    """Give each row's probabilities, without the classes that have none. Rows that end alike share one dict."""
     if not tree.classes:
         raise DataError("a regression tree has no probabilities; use predict")
-    return _each(lambda row: probabilities(tree, reach(tree, checked_row(tree, row)).leaves), _rows(tree, rows))
+    at_leaves = cache(lambda leaves: probabilities(tree, leaves))
+    return _each(lambda row: at_leaves(tuple(reach(tree, checked_row(tree, row)).leaves)), _rows(tree, rows))
 
 
 def _each(answer: Callable[[Any], Answer], rows: Iterable[Any]) -> list[Answer]:

@@ -19,7 +19,8 @@ def column_chooser(names: Sequence[str]) -> Callable[[str, Iterable[str]], set[i
         chosen = set()
         for name in name_list(wanted, option):
             if (at := find(name)) is None:
-                raise DataError(f"{option} names {name!r}, but the columns are {listing(names, limit=40)}")
+                hint = "; to name several, repeat the option or give a list" * ("," in name)
+                raise DataError(f"there is no column {name!r} (for {option}); there are {listing(names, 40)}{hint}")
             chosen.add(at)
         return chosen
 
@@ -37,7 +38,7 @@ def finish(
 ) -> Dataset:
     """Leave out the rows that have no target, warn of all that is left out, and make the `Dataset`."""
     notes = [
-        f"left out {listing(name for name in skipped if skipped[name] == reason)} because {reason}; "
+        f"left out {listing(name for name in skipped if skipped[name] == reason)} ({reason}); "
         "to keep a column, name it in keep= (--keep)"
         for reason in dict.fromkeys(skipped.values())
     ]

@@ -63,6 +63,8 @@ def _lines(source: Source, encoding: str) -> Generator[str, None, None]:
 
 def open_text(path: str | int, encoding: str) -> TextIO:
     """Open a path or a file descriptor."""
+    if "\0" in str(path):
+        raise OptionError(f"{brief(path)} is not a file's name")
     try:
         if isinstance(path, int) or not path.lower().endswith(".gz"):
             return open(path, encoding=encoding, closefd=not isinstance(path, int))

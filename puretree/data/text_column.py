@@ -47,20 +47,28 @@ def parse_numbers(texts: Iterable[str], decimal: str = ".", thousands: str | Non
     return numbers
 
 
-def notation_hint(texts: Sequence[str]) -> str | None:
-    """Name the options under which all these texts would be numbers, if there are any."""
+def in_other_notations(texts: Iterable[str]) -> list[str]:
+    """Return the texts that would be numbers with a decimal comma or a thousands separator."""
+    patterns = [_number_pattern(*notation) for notation in _NOTATIONS]
+    return [text for text in texts if text[-1].isdigit() and any(pattern.fullmatch(text) for pattern in patterns)]
+
+
+def notation_hint(texts: Sequence[str], given: CsvOptions) -> str | None:
+    """Name the options, of those that agree with the `given` ones, under which all these texts are numbers."""
     hints = [
         " and ".join(
             [f"decimal={decimal!r} (--decimal {decimal})"] * (decimal != ".")
             + [f'thousands={thousands!r} (--thousands "{thousands}")'] * bool(thousands)
         )
         for decimal, thousands in _NOTATIONS
+        if given.decimal in (None, decimal) and given.thousands in (None, thousands)
         if all(map(_number_pattern(decimal, thousands).fullmatch, texts))
     ]
     return ", or ".join(hints[:2]) or None
 
 
-def _spelling_key(text: str) -> str:
+def spelling_key(text: str) -> str:
+    """Return what is left of a category without its letter case, width and final period."""
     return normalize("NFKC", text).casefold().removesuffix(".")
 
 
@@ -109,7 +117,10 @@ class TextColumn:
     def as_numbers(self, remedy: str = "") -> tuple[Value, ...]:
         """Read the cells as numbers; the first that is not one is an error."""
         if self.strays:
-            if hint := notation_hint([*self.numbers, *self.strays]) or notation_hint(self.strays):
+            foreign = in_other_notations(self.strays)
+            groups = [*self.numbers, *foreign], foreign, foreign[:1]
+            hints = (notation_hint(group, self.options) for group in groups if foreign[:1] == self.strays[:1])
+            if hint := next(filter(None, hints), None):
                 raise self.fault(self.strays[0], f"has a decimal comma or thousands separator; say {hint}{remedy}")
             raise self.fault(
                 self.strays[0],
@@ -125,12 +136,12 @@ class TextColumn:
         """Read the cells as text. `known` are a model's spellings, which a near miss must not slip past."""
         meanings = {clean(value): value for value in known or ()}
         meanings |= {value: value for value in known or () if value in meanings}
-        spellings = {_spelling_key(value): value for value in meanings.values()}
+        spellings = {spelling_key(value): value for value in meanings.values()}
         fresh = [text for text in self.texts if text not in meanings]
-        if known is None and len(set(map(_spelling_key, fresh))) < len(fresh):
+        if known is None and len(set(map(spelling_key, fresh))) < len(fresh):
             fresh.sort(key=lambda text: (-self._frequency[text], text))
         for text in fresh:
-            key = _spelling_key(text)
+            key = spelling_key(text)
             usual = spellings.setdefault(key, text) if known is None else spellings.get(key, text)
             if usual != text and self.options.fold_case is None:
                 raise self.fault(

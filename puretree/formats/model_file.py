@@ -7,7 +7,7 @@ from typing import Any
 
 from puretree.model.errors import DataError, brief, listing
 from puretree.model.features import Feature
-from puretree.model.files import FileError, FilePath, write_text
+from puretree.model.files import FileError, FilePath, path_text, write_text
 from puretree.model.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES
 from puretree.model.nodes import Leaf, Node, Split
 from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
@@ -171,7 +171,7 @@ def save(tree: Tree, path: FilePath) -> None:
 def load(path: FilePath) -> Tree:
     """Read a model file."""
     try:
-        with open(os.fspath(path), "rb") as file:
+        with open(path_text(path), "rb") as file:
             _check_limits(size=os.fstat(file.fileno()).st_size)
             content = bytearray()
             # In pieces: a pipe has no size to check, and one read would reserve the whole limit.

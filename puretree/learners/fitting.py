@@ -1,9 +1,8 @@
 """`fit`."""
 
-from puretree.data.learner import Learner, Progress, expect_learner, silent
+from puretree.data.learner import Learner, Progress, expect_learner, expect_progress
 from puretree.data.table import Dataset, expect_dataset
 from puretree.learners.cart import Cart
-from puretree.model.errors import OptionError, brief
 from puretree.model.tree import Tree
 
 DEFAULT = Cart()
@@ -16,6 +15,4 @@ def fit(data: Dataset, learner: Learner = DEFAULT, *, progress: Progress | None 
     >>> fit(example("weather"), Cart(max_depth=1)).root.test
     Subset(feature='outlook', left=['overcast'], right=['rainy', 'sunny'])
     """
-    if progress is not None and not callable(progress):
-        raise OptionError(f"progress must be a function of the share done, not {brief(progress)}")
-    return expect_learner(learner).grow(expect_dataset(data), progress or silent)
+    return expect_learner(learner).grow(expect_dataset(data), expect_progress(progress))

@@ -2,10 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from math import fsum, log2
+from math import fsum, isclose, log2
 from typing import Any
 
+from puretree.model.errors import DataError, brief
+
 Criterion = Callable[[Counter[Any]], float]
+
+
+def _total(counts: Counter[Any]) -> float:
+    try:
+        return fsum(counts.values())
+    except (AttributeError, TypeError):
+        raise DataError(f"expected a Counter, such as Counter(yes=9, no=5), not {brief(counts)}") from None
 
 
 def gini(counts: Counter[Any]) -> float:
@@ -14,7 +23,7 @@ def gini(counts: Counter[Any]) -> float:
     >>> gini(Counter(go=1, stay=3))
     0.375
     """
-    total = fsum(counts.values())
+    total = _total(counts)
     return fsum([(n / total) * ((total - n) / total) for n in counts.values() if n])
 
 
@@ -24,7 +33,7 @@ def entropy(counts: Counter[Any]) -> float:
     >>> entropy(Counter(go=1, stay=1, wait=2))
     1.5
     """
-    total = fsum(counts.values())
+    total = _total(counts)
     shares = [n / total for n in counts.values() if n]
     return 0.0 - fsum([share * log2(share) for share in shares if share])
 
@@ -35,7 +44,7 @@ def variance(counts: Counter[Any]) -> float:
     >>> variance(Counter([1, 1, 3, 3]))
     1.0
     """
-    total = fsum(counts.values())
+    total = _total(counts)
     if not total:
         return 0.0
     origin = max(counts, key=counts.__getitem__)  # Measured from here, a large common offset costs no digits.
@@ -49,7 +58,7 @@ def remaining(parts: Iterable[Counter[Any]], impurity: Criterion) -> float:
     >>> remaining([Counter(go=2), Counter(go=1, stay=1)], gini)
     0.25
     """
-    weighed = [(fsum(part.values()), part) for part in parts]
+    weighed = [(_total(part), part) for part in parts]
     total = fsum(weight for weight, _ in weighed)
     return fsum(weight / total * impurity(part) for weight, part in weighed if weight)
 
@@ -60,6 +69,9 @@ def information_gain(parent: Counter[Any], parts: Iterable[Counter[Any]], impuri
     >>> information_gain(Counter(go=2, stay=2), [Counter(go=2), Counter(stay=2)])
     1.0
     """
+    parts = list(parts)
+    if not isclose(shared := fsum(map(_total, parts)), _total(parent)):
+        raise DataError(f"the parts add up to {shared:g}, but their parent to {_total(parent):g}")
     before = impurity(parent)
     gain = before - remaining(parts, impurity)
     return gain if gain > 1e-15 * before else 0.0  # Anything less is rounding.
@@ -71,7 +83,7 @@ def split_information(parts: Iterable[Counter[Any]]) -> float:
     >>> split_information([Counter(go=2), Counter(go=1, stay=1)])
     1.0
     """
-    return entropy(Counter(dict(enumerate(fsum(part.values()) for part in parts))))
+    return entropy(Counter(dict(enumerate(_total(part) for part in parts))))
 
 
 def gain_ratio(parent: Counter[Any], parts: Iterable[Counter[Any]]) -> float:

@@ -6,10 +6,10 @@ from itertools import accumulate, pairwise
 from math import fsum, inf, sqrt
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from puretree.data.folds import deal_folds, fold_rows
-from puretree.data.learner import Progress, silent, stage
+from puretree.data.learner import Progress, expect_progress, stage
 from puretree.data.table import Dataset
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.id3 import Id3
@@ -27,7 +27,7 @@ SAME_ERROR = 1e-9  # Relative. Errors this close tie, and the smaller tree wins.
 
 def _prunable(_owner: Any, _field: Any, learner: Any) -> None:
     if not isinstance(learner, Cart | RegressionCart | Id3):
-        raise OptionError(f"Pruned takes a Cart(), RegressionCart() or Id3(), not {brief(learner)}")
+        raise OptionError(f"pruning by folds takes a Cart(), RegressionCart() or Id3(), not {brief(learner)}")
 
 
 @frozen
@@ -99,8 +99,9 @@ def pruning_table(
     [9, 7, 5, 4, 3, 2, 1]
     """
     options = learner if isinstance(learner, Pruned) else Pruned(learner)
-    data, progress = weighty(data), progress or silent
+    progress = expect_progress(progress)
     tree = options.learner.grow(data, stage(progress, 0, options.folds + 1))
+    data = evolve(weighty(data), classes=data.classes)
     alphas = collapse_alphas(tree)
     path = path_of(tree, alphas)
     # Each subtree is the cheapest over a range of alphas, for which the geometric mean stands.

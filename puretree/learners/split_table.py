@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from attrs import frozen
 
-from puretree.data.learner import Learner, Progress, expect_learner, silent
+from puretree.data.learner import Learner, Progress, expect_learner, expect_progress
 from puretree.data.table import Dataset
 from puretree.learners.candidates import Candidate
 from puretree.learners.fitting import DEFAULT
@@ -107,7 +107,7 @@ def split_table(
     ('outlook', 0.2467)
     """
     _greedy(learner)
-    return split_table_of(learner.grow(data, progress or silent), data, learner, node)
+    return split_table_of(learner.grow(data, expect_progress(progress)), data, learner, node)
 
 
 def _greedy(learner: Learner) -> Callable[[Dataset], Strategy]:

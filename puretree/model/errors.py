@@ -16,7 +16,7 @@ class OptionError(PuretreeError, ValueError):
 
 
 class DataWarning(UserWarning):
-    """Rows or columns were left out."""
+    """Rows or columns were left out, or values look like a mistake."""
 
 
 def brief(value: object, limit: int = 60) -> str:

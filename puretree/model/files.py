@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from puretree.model.errors import DataError
+from puretree.model.errors import DataError, OptionError
 
 FilePath = str | os.PathLike[str]
 
@@ -14,10 +14,24 @@ class FileError(DataError, OSError):
     """A file cannot be read or written."""
 
 
+def path_text(path: FilePath) -> str:
+    """Refuse anything but a path."""
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"expected a file's path, not a {type(path).__name__}")
+    return os.fspath(path)
+
+
+def expect_suffix(path: FilePath, *own: str) -> None:
+    """Refuse a name that promises another well-known format than the one being written."""
+    suffix = os.path.splitext(path_text(path))[1][1:].lower()
+    if suffix not in own and suffix in ("svg", "dot", "html", "json", "png", "jpg", "jpeg", "pdf"):
+        raise OptionError(f"this writes {' or '.join(f'.{each}' for each in own)}, and not .{suffix}")
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[TextIO]:
     """Open a UTF-8 file that takes the place of `path` only once it is complete."""
-    destination = os.path.realpath(path)
+    destination = os.path.realpath(path_text(path))
     draft = os.path.join(os.path.dirname(destination), f".{os.urandom(8).hex()}.part")
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device cannot be replaced.

@@ -110,7 +110,7 @@ class Split:
         if not isinstance(test, Test):
             raise DataError(f"a test must be a Threshold, Category, Subset or IsMissing, not {brief(test)}")
         if size != test.n_branches:
-            problem = f"needs {test.n_branches} children, not {size}"
+            problem = f"needs a child for each branch: {test.n_branches}, not {size}"
         elif type(unseen) is not int or not 0 <= unseen < size:
             problem = f"has no child {brief(unseen)} for unseen values"
         elif missing is not None and (type(missing) is not int or not 0 <= missing < size):

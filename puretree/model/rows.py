@@ -16,15 +16,17 @@ def checked_row(tree: "Tree", row: Any) -> dict[str, Value]:
 
     Of a mapping, only the features that the tree tests are read.
     """
+    if hasattr(row, "_asdict") and tree.tested.keys() <= set(row._fields):
+        row = row._asdict()
     if hasattr(row, "keys"):
-        keys = row if isinstance(row, dict) else set(row.keys())
+        keys = {str(key): key for key in list(row.keys())}  # A frame's columns may be numbered, not named.
         for name in tree.tested:
             if name not in keys:
                 raise DataError(
                     f"there is no column {name!r}, which the tree tests (found {listing(row.keys())}); "
                     "give None for a missing value"
                 )
-        return {name: checked_cell(feature, row[name]) for name, feature in tree.tested.items()}
+        return {name: checked_cell(feature, row[keys[name]]) for name, feature in tree.tested.items()}
     cells = row.tolist() if hasattr(row, "tolist") else row
     if isinstance(cells, str | bytes) or not isinstance(cells, Sequence):
         raise DataError(f"a row must be a mapping or a sequence of cells, not {brief(row)}")
@@ -44,7 +46,8 @@ def checked_cell(feature: Feature, cell: object) -> Value:
     except DataError as error:
         raise DataError(f"column {feature.name!r}: {error}") from None
     if value is not None and feature.holds and (feature.holds == "text") != (type(value) is str):
-        raise DataError(f"column {feature.name!r} holds {feature.holds}, not {brief(value)}")
+        known = f"; its categories are {listing(feature.values, limit=5)}" * bool(feature.values)
+        raise DataError(f"column {feature.name!r} holds {feature.holds}, not {brief(value)}{known}")
     return value
 
 

@@ -27,11 +27,13 @@ def _number(value: float) -> float:
 
 
 def _values(values: Iterable[Value]) -> tuple[Value, ...]:
+    if isinstance(values, set | frozenset):
+        raise DataError("a Category's values go with its children in order, so give a tuple or list, not a set")
     return distinct(values, "a test's values")
 
 
 def _side(values: Iterable[Value]) -> frozenset[Value]:
-    return frozenset(_values(values))
+    return frozenset(distinct(values, "a test's values"))
 
 
 @frozen

@@ -34,7 +34,7 @@ class Tree:
     root: Node
     features: tuple[Feature, ...]
     target: str
-    classes: tuple[Value, ...]
+    classes: tuple[Value, ...] = field(eq=lambda labels: (labels, tuple(type(label) is bool for label in labels)))
     by_name: bool = field(kw_only=True, eq=False, repr=False)
 
     def __init__(
@@ -51,7 +51,13 @@ class Tree:
         if not isinstance(target, str):
             raise DataError(f"a tree's target is a column's name, not {brief(target)}")
         nodes = tuple(preorder(root))
-        columns = infer_features(nodes) if features is None else tuple(features)
+        columns = (
+            infer_features(nodes)
+            if features is None
+            else tuple(features)
+            if isinstance(features, Iterable)
+            else (features,)
+        )
         if not all(isinstance(feature, Feature) for feature in columns):
             raise DataError(f"features must be Feature values, not {brief(features)}")
         labels = infer_classes(nodes) if classes is None else distinct(classes, "the classes")

@@ -11,10 +11,10 @@ from puretree.data.cells import Cells
 from puretree.data.frames import as_list
 from puretree.data.prediction import predict, sparse_probabilities
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.errors import DataError, DataWarning, brief
+from puretree.model.errors import DataError, DataWarning, brief, listing
 from puretree.model.options import one_of
 from puretree.model.tree import Tree, expect_tree
-from puretree.model.values import Counts, FrozenMap, Task, Value, tidy
+from puretree.model.values import Counts, FrozenMap, Task, Value, distinct, tidy
 from puretree.scoring.inputs import complete_column, expect_length, row_weights
 from puretree.scoring.roc import RocCurve, curve_of
 from puretree.scoring.scores import ClassScores, Metric, NumberScores, Scores
@@ -36,6 +36,8 @@ def evaluate(tree: Tree, data: Dataset) -> Scores:
             raise DataError(f"no row has the target {data.target!r}, so there is nothing to score against")
         warn(f"left out {len(data) - len(labelled)} rows with no {data.target!r}", DataWarning, stacklevel=2)
         data = labelled
+    if tree.classes and set(tree.classes).isdisjoint(expect_dataset(data).targets):
+        warn(f"no label of {data.target!r} is one of the tree's classes, {listing(tree.classes)}", DataWarning, 2)
     return score(
         expect_dataset(data).targets,
         predict(tree, data),
@@ -53,7 +55,7 @@ def score(
     probabilities: Any = None,
     weights: Any = None,
     task: Task | None = None,
-    order: Sequence[Value] = (),
+    order: Sequence[Value] | None = None,
 ) -> Scores:
     """Compare predictions with the truth. The classes are those that occur: first by `order`, then sorted.
 
@@ -78,10 +80,10 @@ def score(
     if probabilities is not None:
         probabilities = as_list(probabilities, "probabilities")
         expect_length(probabilities, "probabilities", size)
-        for number, row in enumerate(probabilities):
+        for number, row in {id(row): (number, row) for number, row in enumerate(probabilities)}.values():
             if not isinstance(row, Mapping) or not all(_is_probability(p) for p in row.values()):
                 raise DataError(f"row {number} of probabilities must map labels to 0..1, not {brief(row)}")
-    return _class_scores(truth.values, guesses.values, amounts, probabilities, order)
+    return _class_scores(truth.values, guesses.values, amounts, probabilities, distinct(order or (), "order"))
 
 
 def _is_probability(value: Any) -> bool:
@@ -155,18 +157,24 @@ def _metric(
 
 
 def _curves(truth: Sequence[Value], probabilities: Probabilities, weights: Sequence[float]) -> dict[Value, RocCurve]:
-    """Return each class's curve. Only scores above 0 are visited, so that many classes stay cheap."""
-    own, others = defaultdict(list), defaultdict(list)
+    """Return each class's curve. Rows that share their probabilities go together, so that many classes stay cheap."""
+    groups: dict[int, tuple[Mapping[Value, float], defaultdict[Value, list[float]]]] = {}
     for true, row, weight in zip(truth, probabilities, weights):
-        own[true].append((row.get(true, 0), weight))
+        groups.setdefault(id(row), (row, defaultdict(list)))[1][true].append(weight)
+    own, others = defaultdict(list), defaultdict(list)
+    for row, members in groups.values():
+        sums = {true: fsum(parts) for true, parts in members.items()}
+        size = fsum(sums.values())
+        for true, weight in sums.items():
+            own[true].append((row.get(true, 0), weight))
         for label, probability in row.items():
-            if probability and label != true:
+            if probability and (weight := size - sums.get(label, 0)):
                 others[label].append((probability, weight))
     total = fsum(weights)
     curves = {}
     for label, positive in own.items():
         unscored = total - fsum(weight for _, weight in (*positive, *others[label]))
-        zeros = [(0.0, unscored)] if unscored > 0 else []
+        zeros = [(0.0, unscored)] if unscored > 1e-12 * total else []
         if curve := curve_of(positive, [*others[label], *zeros]):
             curves[label] = curve
     return curves

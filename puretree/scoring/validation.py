@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from puretree.data.folds import deal_folds, fold_rows
 from puretree.data.frames import as_list
-from puretree.data.learner import Learner, Progress, expect_learner, silent, stage
+from puretree.data.learner import Learner, Progress, expect_learner, expect_progress, silent, stage
 from puretree.data.prediction import predict, sparse_probabilities
 from puretree.data.table import Dataset, expect_dataset, pick
 from puretree.model.errors import DataError, OptionError
@@ -69,7 +69,7 @@ def cross_validate(
     """
     numbers = _fold_numbers(expect_dataset(data), folds, seed)
     parts = list(fold_rows(numbers))
-    trees = _grow_all(data, expect_learner(learner), [kept for kept, _ in parts], executor, progress or silent)
+    trees = _grow_all(data, expect_learner(learner), [kept for kept, _ in parts], executor, expect_progress(progress))
     predictions: list[Value] = [None] * len(data)
     probabilities: list[Mapping[Value, float]] = [{}] * len(data)
     for tree, (_, held) in zip(trees, parts):

@@ -13,7 +13,7 @@ from puretree.model.features import Feature
 from puretree.model.nodes import Leaf, Node, Split
 from puretree.model.options import whole
 from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
-from puretree.model.tree import Tree
+from puretree.model.tree import Tree, expect_tree
 from puretree.model.values import Task, Value
 
 NUMBERS = (0, 1, 2, 3, -1, 0.5, 2.5, 0.1, 10)
@@ -123,7 +123,7 @@ def _tests(feature: Feature, cuts: st.SearchStrategy[float]) -> st.SearchStrateg
 
 def rows_for(tree: Tree, *, missing: bool = True, unseen: bool = True) -> st.SearchStrategy[dict[str, Value]]:
     """Draw rows as mappings, with numbers on, beside and between the tree's thresholds, gaps and new categories."""
-    cuts: dict[str, set[float]] = {feature.name: set() for feature in tree.features}
+    cuts: dict[str, set[float]] = {feature.name: set() for feature in expect_tree(tree).features}
     for node in tree.outline.nodes:
         if isinstance(node, Split) and isinstance(node.test, Threshold):
             cuts[node.test.feature].add(node.test.value)

@@ -2,7 +2,7 @@
 
 import re
 
-from puretree.model.files import FilePath, write_text
+from puretree.model.files import FilePath, expect_suffix, write_text
 from puretree.model.nodes import Split
 from puretree.model.options import whole
 from puretree.model.text import amount_text, conditions, outcome_text, value_text
@@ -18,6 +18,7 @@ class Dot(str):
     __slots__ = ()
 
     def save(self, path: FilePath) -> None:
+        expect_suffix(path, "dot")
         write_text(path, self)
 
 

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from attrs import frozen
 
-from puretree.data.learner import Learner, Progress, learner_text, silent
+from puretree.data.learner import Learner, Progress, expect_progress, learner_text
 from puretree.data.summary import describe
 from puretree.data.table import Dataset
 from puretree.learners.split_table import split_table_of
@@ -43,6 +43,8 @@ summary { cursor: pointer; margin: 0.6em 0; }
 class Page(Markup):
     """An HTML page that needs nothing outside itself, and which a notebook shows."""
 
+    suffix = "html"
+
     def _repr_html_(self) -> str:
         frame = Element("iframe", srcdoc=self.markup, sandbox="", style="width:100%;height:700px;border:0")
         return tostring(frame, encoding="unicode", method="html")
@@ -64,7 +66,7 @@ def report(
     True
     """
     learner = default_learner(data, seed) if learner is None else learner
-    found = study(data, learner, folds=folds, seed=seed, executor=executor, progress=progress or silent)
+    found = study(data, learner, folds=folds, seed=seed, executor=executor, progress=expect_progress(progress))
     title = f"A decision tree for {value_text(data.target)}"
     head = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',

@@ -115,9 +115,9 @@ def depth_curves(
     if not isinstance(learners, Mapping):
         listed = list(learners) if isinstance(learners, Iterable) else [learners]
         learners = {learner_text(expect_learner(learner)): learner for learner in listed}
-    levels = sorted(depths)
+    levels = sorted(depths) if isinstance(depths, Iterable) else []
     if not levels or not learners:
-        raise OptionError("give at least one learner and one depth")
+        raise OptionError("give at least one learner, and the depths as a list or range")
     curves = []
     for learner in learners.values():
         limited = [_at_depth(learner, depth) for depth in levels]

@@ -1,13 +1,13 @@
 """Pictures as values, and the canvas that they are drawn on. Markup is built as elements, so text stays text."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from attrs import field, frozen
 
-from puretree.model.files import FilePath, write_text
+from puretree.model.files import FilePath, expect_suffix, write_text
 
 INK, MUTED, FAINT, PAPER = "#1a1a1a", "#5f6368", "#dadce0", "#ffffff"
 FONT_SIZE, LINE = 12, 15
@@ -20,18 +20,22 @@ PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f
 class Markup:
     """A document: `str()` gives its text, and `save` writes it."""
 
+    suffix: ClassVar[str]
     markup: str = field(repr=lambda markup: f"<{len(markup)} characters>")
 
     def __str__(self) -> str:
         return self.markup
 
     def save(self, path: FilePath) -> None:
+        expect_suffix(path, self.suffix)
         write_text(path, self.markup)
 
 
 @frozen
 class Picture(Markup):
     """An SVG picture, which a notebook shows."""
+
+    suffix = "svg"
 
     def _repr_svg_(self) -> str:
         return self.markup

@@ -55,6 +55,7 @@ def test_monotonic(tree, increasing, complete):
         assert (changes(low, high), low["x"] < high["x"], before > after) == (["x"], True, True)
 
 
+NAMES_UNSEEN = pytest.mark.filterwarnings("ignore:.*taken as an unseen value")
 WHERE = st.fixed_dictionaries(
     {},
     optional={
@@ -66,6 +67,7 @@ WHERE = st.fixed_dictionaries(
 )
 
 
+@NAMES_UNSEEN
 @given(TREES, WHERE, st.booleans(), st.data())
 def test_always(tree, where, complete, draws):
     allowed = {name: values for name, (_, values) in where.items()}
@@ -87,6 +89,7 @@ def test_always(tree, where, complete, draws):
     )
 
 
+@NAMES_UNSEEN
 @given(TREES, ROWS, st.sampled_from([0, 1, 2, {"x": 1}, {"y": 2, "colour": ["red", "teal"]}]))
 def test_robust(tree, row, radius):
     radii = radius if isinstance(radius, dict) else {"x": radius, "y": radius}
@@ -165,7 +168,7 @@ TREE = evolve(stump(Threshold("x", 1)), features=(Feature("x", "number"), Featur
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: pt.independent(TREE, "z"), "names 'z'"),
+        (lambda: pt.independent(TREE, "z"), "no feature 'z'"),
         (lambda: pt.monotonic(TREE, "c", label="a"), "no order"),
         (lambda: pt.monotonic(TREE, "x"), "label="),
         (lambda: pt.monotonic(TREE, "x", label="z"), "the classes are"),
@@ -178,9 +181,16 @@ TREE = evolve(stump(Threshold("x", 1)), features=(Feature("x", "number"), Featur
         (lambda: pt.robust(TREE, {"x": 1}, -1), "at least 0"),
         (lambda: pt.robust(TREE, {"x": 1}, {"x": -1}), "at least 0"),
         (lambda: pt.robust(TREE, {"x": None}, 1, complete=True), "rules out"),
-        (lambda: pt.counterfactual(TREE, {"x": 1}, "b", fixed=["z"]), "names 'z'"),
+        (lambda: pt.counterfactual(TREE, {"x": 1}, "b", fixed=["z"]), "no feature 'z'"),
     ],
 )
 def test_a_claim_that_means_nothing_is_refused(call, message):
     with pytest.raises(pt.PuretreeError, match=message):
         call()
+
+
+def test_a_mistyped_category_does_not_pass_for_an_unseen_one():
+    with pytest.raises(pt.OptionError, match="no category 'U'"):
+        pt.always(TREE, "a", {"c": "U"})
+    with pytest.warns(pt.DataWarning, match="no category 'v'"):
+        assert not pt.always(TREE, "a", {"c": "v"})

@@ -119,6 +119,12 @@ def test_what_simplify_merges():
         assert pt.simplify(Tree(before)).root == after
 
 
+def test_a_cut_that_only_catches_missing_values_is_not_joined():
+    inner = Split(Threshold("x", 2), (Leaf("b"), Leaf("a")), missing=0)
+    tree = Tree(Split(Threshold("x", 3), (Leaf("b"), inner), missing=1))
+    assert pt.equivalent(pt.simplify(tree), tree)
+
+
 def test_under_a_blend_only_equal_distributions_merge():
     def leaves_after(counts):
         inner = Split(Threshold("y", 0), [Leaf("a", weight=sum(c.values()), counts=c) for c in counts], weight=6)

@@ -11,7 +11,5 @@ parser.add_argument("suite", nargs="?", default="speed", choices=["speed", "accu
 parser.add_argument("--data", metavar="DIR", help="add each CSV file in this folder; its last column is the target")
 parser.add_argument("--only", metavar="A,B", type=lambda text: text.split(","), default=(), help="just these tables")
 arguments = parser.parse_args()
-print(
-    f"{platform.python_implementation()} {platform.python_version()}, scikit-learn {version('scikit-learn')}, {os.cpu_count()} cores"
-)
+print(f"Python {platform.python_version()}, scikit-learn {version('scikit-learn')}, {os.cpu_count()} cores")
 import_module(f"tests.benchmarks.{arguments.suite}").main(arguments.data, arguments.only)

@@ -204,12 +204,20 @@ def test_verify_exits_with_1_for_a_refuted_claim(cli, claim, status):
         ("splits iris --node 99", "no node 99"),
         ("explain m.json --set petal_length=1", "'petal_width'"),
         ("explain m.json iris --row 150", "no row 150"),
+        ("fit iris -o tree.svg", "writes .json"),
         ("verify m.json", "name a claim"),
         ("verify m.json --independent sepal_width --where petal_width=1", "--where is only for --always"),
     ],
 )
 def test_an_error_is_a_message_and_status_2(cli, line, message):
     assert message in cli(line, status=2).err.splitlines()[-1]
+
+
+def test_verify_refuses_a_category_that_may_be_mistyped(cli):
+    cli("fit weather -o w.json")
+    assert "--unseen" in cli("verify w.json --always yes,no --where outlook=rain", status=2).err
+    assert "holds" in cli("verify w.json --always yes,no --where outlook=rain --unseen").out
+    assert "no category 'true'" in cli("explain w.json weather --set windy=true", status=2).err
 
 
 @pytest.mark.parametrize("name", COMMANDS)

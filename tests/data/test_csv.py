@@ -30,7 +30,7 @@ SAME = {
     "cr": TEXT.replace("\n", "\r"),
     "spaces": cells(" {} ".format),
     "spaces around quotes": cells(' "{}" '.format),
-    "empty rows": "\n,,,\n" + TEXT.replace("\n", "\n\n  \n,,,,,,,\n", 3),
+    "empty rows": "\n,,,\n" + TEXT.replace("\n", "\n\n  \n", 3) + ",,,,,,,\n",
     "trailing separator": TEXT.replace("\n", ",\n"),
     "decomposed accents": normalize("NFD", TEXT),
     "one decomposed accent": TEXT.replace("é", "e\u0301", 1),
@@ -106,6 +106,9 @@ def test_a_stray_cell_never_makes_categories(stray):
         ["0", "1", "-"] * 9,
         [*map(str, range(20)), *["unknown"] * 30],
         [f"${n}" for n in range(12)],
+        [*(f"${n}" for n in range(12)), "free"],
+        ["0.5", "1.5"] * 9 + ["unknown"] * 3,
+        [*map(str, range(20)), *(f"<{n}" for n in range(9))],
     ],
 )
 def test_a_column_meant_as_numbers_is_refused_until_settled(column):
@@ -132,6 +135,7 @@ def test_codes_and_text_keep_their_values():
         ("", "{}", "numbers the rows"),
         ("PassengerId", "{}7", "numbers the rows"),
         ("name", "flower {}", "never repeats"),
+        ("Sr. No.", "{}", "numbers the rows"),
         ("seen", "2020-01-0{0:.1}", "dates"),
         ("notes", "", "empty"),
     ],
@@ -144,6 +148,55 @@ def test_columns_that_only_let_a_tree_memorise_are_left_out_aloud(name, cell, re
     assert reason in data.skipped[name or "column 1"]
     assert pt.fit(data) == pt.fit(pt.example("iris"))
     assert len(csv(text, keep=[name or "column 1"]).features) == 5
+
+
+def test_text_that_almost_never_repeats_is_left_out_too():
+    with pytest.warns(pt.DataWarning, match="'ticket' .*almost never repeats"):
+        data = csv("ticket,town,y\n" + "".join(f"t{n % 45},w{n % 30},a\n" for n in range(60)))
+    assert list(data.skipped) == ["ticket"]
+
+
+def test_a_row_of_empty_cells_is_skipped_aloud_where_it_would_shift_predictions():
+    text = TEXT.replace("\n", "\n,,,,,,,\n", 2)
+    with pytest.warns(pt.DataWarning, match="first on line 2"):
+        assert csv(text, like=TREE) == csv(text) == DATA
+
+
+def test_ordinary_oddities_need_no_option():
+    assert csv("x,y\n" + "1,a\n2,b\n" * 30 + "3+,a\n").features[0].values == ("1", "2", "3+")
+    with pytest.warns(pt.DataWarning, match="numbers the rows"):
+        assert csv(",0,1\n0,1.5,2\n1,2.5,3\n").rows == ((1.5,), (2.5,))
+
+
+def test_advice_agrees_with_the_options_given():
+    with pytest.raises(pt.DataError, match=r"say decimal=',' .* and thousands='\.' [^,]*;"):
+        csv("x;y\n6.658;a\n7.100;b\n", decimal=",")
+
+
+@pytest.mark.parametrize(("first", "message"), [("mm", "line 2.*'mm'"), ("1,5", "line 2.*decimal=','")])
+def test_a_stray_cell_does_not_hide_decimal_commas(first, message):
+    with pytest.raises(pt.DataError, match=message):
+        csv(f"x;y\n{first};a\n" + "2,5;a\n3,5;b\n" * 9 + "-;b\n")
+
+
+def test_one_odd_cell_does_not_change_what_a_column_is():
+    def read(name, cells):
+        return csv(f"{name},y\n" + "".join(f"{cell},a\n" for cell in cells))
+
+    assert read("x", [*range(100, 140), "05"]).rows[-1] == (5,)
+    assert read("zip", [*[10001] * 40, "02134"]).rows[-1] == ("02134",)
+    assert read("paid", range(1, 30)).rows[0] == (1,)
+    for name, cells in ("Id", [*range(1, 30), ""]), ("day", ["2020-01-01"] * 9 + ["unknown"]):
+        with pytest.warns(pt.DataWarning, match=name):
+            assert read(name, cells).features == ()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"weights": "w"}, "line 3, column 'w'"), ({"weights": "y", "target": "y"}, "both")]
+)
+def test_bad_weights_are_named(options, message):
+    with pytest.raises(pt.PuretreeError, match=message):
+        csv("x,w,y\n1,1,1\n2,,2\n", **options)
 
 
 def test_a_plain_column_that_runs_from_one_stays():

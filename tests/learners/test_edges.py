@@ -179,6 +179,13 @@ def test_c45_options_change_the_size():
     assert max(sizes[:2]) < sizes[2]
 
 
+def test_impurity_wants_counters_that_add_up():
+    with pytest.raises(pt.DataError, match="expected a Counter"):
+        pt.entropy([9, 5])
+    with pytest.raises(pt.DataError, match="add up to 9, but their parent to 14"):
+        pt.information_gain(Counter(a=9, b=5), [Counter(a=2, b=3), Counter(a=4)])
+
+
 def test_a_users_own_criterion():
     def error_rate(counts):
         return 1 - counts.most_common(1)[0][1] / counts.total()

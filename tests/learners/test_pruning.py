@@ -78,6 +78,11 @@ def test_class_weights_count_in_the_cross_validation():
     assert [pt.pruning_table(data, pt.Cart(class_weight={"b": w}))[0].error for w in (1, 5)] == [0.25, 15 / 40]
 
 
+def test_a_class_weight_may_name_a_class_whose_rows_weigh_nothing():
+    data = column(range(11), "aaaaabbbbbc", weights=[1] * 10 + [0])
+    assert pt.fit(data, pt.Pruned(pt.Cart(class_weight={"c": 2}))).n_leaves == 2
+
+
 def test_ccp_alpha_is_prune():
     assert pt.fit(table("pima"), pt.Cart(ccp_alpha=0.01)) == pt.prune(pt.fit(table("pima")), alpha=0.01)
 

@@ -86,6 +86,12 @@ def test_real_tables_at_full_depth(name):
     check(table(name), learner_for(table(name), "gini"))
 
 
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_is_missing_is_tried_among_many_categories(task):
+    data = pt.dataset([[f"v{n}"] for n in range(14)] + [[None]] * 10, [0, 1] * 7 + [0] * 7 + [1] * 3, task=task)
+    check(data, learner_for(data, "gini", min_samples_leaf=10))
+
+
 def test_more_classes_than_a_tag_holds():
     random = Random(0)
     check(

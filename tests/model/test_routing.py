@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from math import inf, nan, nextafter
 from types import MappingProxyType
 
@@ -68,6 +68,10 @@ def test_a_blend_that_ties_within_rounding_goes_to_the_first_class():
 def test_a_regression_blend_is_the_weighted_mean():
     tree = Tree(Split(Threshold("x", 0), (Leaf(1.0, weight=3), Leaf(5.0, weight=1)), missing=None))
     assert pt.predict_one(tree, {"x": None}) == 2
+
+
+def test_a_named_tuple_is_matched_by_name():
+    assert pt.predict(PEOPLE, [namedtuple("Row", "pay age")(5, 60), namedtuple("Row", "a b")(60, 5)]) == ["b", "b"]
 
 
 def test_mappings_are_matched_by_name_and_other_keys_ignored():

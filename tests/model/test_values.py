@@ -39,6 +39,10 @@ def test_nodes_are_frozen_all_the_way_down():
     assert isinstance(Split(IsMissing("x"), list(PAIR)).children, tuple)
 
 
+def test_true_and_1_are_different_labels():
+    assert Tree(Leaf(True)) != Tree(Leaf(1))
+
+
 def test_nodes_work_in_match():
     match Tree(AGE):
         case Tree(Split(Threshold(name, cut), (Leaf(low), _))):
@@ -131,10 +135,11 @@ def test_unfold_steps_in_preorder_or_by_priority(priority, order):
         (lambda: Category("x", "ab"), "collection"),
         (lambda: Category("x", ("a", "a")), "twice"),
         (lambda: Category("x", ("a", 1)), "mix"),
+        (lambda: Category("x", {"a", "b"}), "not a set"),
         (lambda: Category("x", ()), "at least one"),
         (lambda: Subset("x", {"a"}, {"a", "b"}), "both sides"),
         (lambda: Subset("x", (), ()), "at least one"),
-        (lambda: Split(IsMissing("x"), PAIR[:1]), "needs 2 children"),
+        (lambda: Split(IsMissing("x"), PAIR[:1]), "each branch: 2, not 1"),
         (lambda: Split(IsMissing("x"), PAIR, missing=1), "child 0"),
         (lambda: Split(Threshold("x", 1), PAIR, missing=2), "no child 2"),
         (lambda: Split(Threshold("x", 1), PAIR, unseen=2, missing=0), "no child 2 for unseen"),

@@ -74,6 +74,11 @@ def test_evaluate_uses_weights_and_probabilities():
     assert pt.evaluate(pt.fit(table("cpu"), pt.RegressionCart(max_depth=0)), table("cpu")).r2 == pytest.approx(0)
 
 
+def test_evaluate_warns_of_the_wrong_target():
+    with pytest.warns(pt.DataWarning, match="no label of 'y'"):
+        pt.evaluate(pt.fit(column([1], "a")), column([1], "z"))
+
+
 def test_importances():
     tree = pt.fit(pt.dataset([[0, 0], [0, 1], [1, 0], [1, 0], [1, 1], [1, 1]], "abcccc"))
     assert pt.importances(tree) == pytest.approx({"x0": 2 / 3, "x1": 1 / 3})

@@ -163,6 +163,8 @@ def test_a_large_table_is_sampled_and_says_so():
 def test_pictures_are_values_that_notebooks_show(tmp_path):
     tree = pt.fit(pt.example("weather"))
     pt.draw(tree).save(tmp_path / "tree.svg")
+    with pytest.raises(pt.OptionError, match=r"not \.png"):
+        pt.draw(tree).save(tmp_path / "tree.png")
     assert pt.draw(tree) == pt.draw(tree)
     assert (tmp_path / "tree.svg").read_text(encoding="utf-8") == pt.draw(tree)._repr_svg_()
     assert Page(pt.report(pt.example("weather"))._repr_html_()).tags == {"iframe"}

@@ -10,7 +10,7 @@ def _cells(row):
     for name, holds in FEATURES.items():
         cell = row[name]
         cell = cell.item() if hasattr(cell, "item") else cell  # A NumPy float32 would round the thresholds.
-        cells[name] = cell = cell if cell == cell else None
+        cells[name] = cell = cell if (cell == cell) is True else None  # Neither NaN nor the NA of pandas is.
         if cell is not None and holds and isinstance(cell, str) != (holds == "text"):
             raise TypeError(f"{name!r} holds {holds}, not {cell!r}")
     return cells

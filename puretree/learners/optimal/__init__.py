@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import frozen
 
-from puretree.data.learner import Progress, silent
+from puretree.data.learner import Progress, expect_progress
 from puretree.data.table import Dataset
 from puretree.learners.optimal.clock import Clock
 from puretree.learners.optimal.greedy import greedy_plan
@@ -84,7 +84,7 @@ def optimize(data: Dataset, learner: Optimal | None = None, *, progress: Progres
     learner = Optimal() if learner is None else learner
     if not isinstance(learner, Optimal):
         raise OptionError(f"optimize takes an Optimal(), not {brief(learner)}")
-    clock = Clock(learner.time_limit, progress or silent)
+    clock = Clock(learner.time_limit, expect_progress(progress))
     space = Space(data, learner.leaf_penalty)
     incumbent = Incumbent(space, greedy_plan(space, learner.max_depth, learner.min_samples_leaf))
     proved = incumbent.polish(learner.max_depth, learner.min_samples_leaf, clock)

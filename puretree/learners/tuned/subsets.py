@@ -44,7 +44,7 @@ def search_ranked(
 ) -> None:
     """Try the prefixes. `table` has (share or mean, code, sum, weight) for each value; `missing` is a bit."""
     table.sort()
-    floor, contenders = race.floor, []
+    floor, contenders = race.floor, list[tuple[float, int]]()
     left = total = weight = 0
     for _, code, more_total, more_weight in table:
         if left and (score := gain(total, weight)) >= floor:
@@ -87,6 +87,7 @@ def search_all(
         subsets = chain.from_iterable(
             accumulate([table[at] for at in order], joined, initial=nothing) for order in orders
         )
+        subsets = chain(subsets, [joined(nothing, table[-1])] * (present >= missing))  # The IsMissing test.
     floor = race.floor
     for left, rows, totals in subsets:
         if min_rows <= rows <= most_rows and (score := gain(totals)) >= floor:
