@@ -1,6 +1,6 @@
 """Why a row gets its prediction, and what would get it another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from math import inf
 from typing import Any
@@ -49,14 +49,14 @@ class Explanation(Printable):
     def reason(self) -> FrozenMap[str, Value]:
         """Cells of the row that force the prediction, whatever the others are, and of which none can be dropped."""
         tree, cells = self._tree, self._cells
-        whole = everything(tree.tested, self.complete)
+        whole = _free_region(tree, cells, self.complete)
         region = {name: domain.only(cells[name]) for name, domain in whole.items()}
         on_path = dict.fromkeys(step.feature for step in self.path)
         walker, kept = Walker(), []
         # The row passes no test on the other features, so they go without a search.
         region |= {name: domain for name, domain in whole.items() if name not in on_path}
         for name in reversed(on_path):
-            freed = region | {name: whole[name]._replace(missing=whole[name].missing or cells[name] is None)}
+            freed = region | {name: whole[name]}
             if any(dissent(tree, freed, lambda found: bool(found == self.prediction), walker)):
                 kept.append(name)
             else:
@@ -77,6 +77,12 @@ class Explanation(Printable):
             reason = f"no sufficient reason is given: {error}"
         path: list[Block] = [Grid(["node", "the row", "takes"], steps, left=3)] * bool(steps)
         return [f"prediction: {prediction_text(tree, self.prediction)}", *path, "\n".join([*leaves, reason])]
+
+
+def _free_region(tree: Tree, cells: Mapping[str, Value], complete: bool) -> dict[str, Domain]:
+    """Return all that the tested features may become. One that the row lacks may stay so, even if `complete`."""
+    whole = everything(tree.tested, complete)
+    return {name: domain._replace(missing=domain.missing or cells[name] is None) for name, domain in whole.items()}
 
 
 def explain(tree: Tree, row: Any, *, complete: bool = False) -> Explanation:
@@ -123,13 +129,8 @@ def counterfactual(
     held = {named_feature(features, name, "fixed").name for name in name_list(fixed, "fixed")}
     if allowed(predict_one(tree, cells)):
         return cells
-    whole = everything(tree.tested, complete)
-    region: dict[str, Domain] = {
-        name: domain.only(cells[name])
-        if name in held
-        else domain._replace(missing=domain.missing or cells[name] is None)
-        for name, domain in whole.items()
-    }
+    whole = _free_region(tree, cells, complete)
+    region = {name: domain.only(cells[name]) if name in held else domain for name, domain in whole.items()}
     best: tuple[int, int, float] = (len(cells) + 1, 0, inf)
     found = None
 

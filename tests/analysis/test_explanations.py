@@ -52,6 +52,11 @@ def test_a_reason_is_sufficient_and_minimal(tree, row, complete):
     assert all(step.value == row[step.feature] and step.condition in str(found) for step in found.path)
 
 
+def test_a_complete_reason_lets_the_rows_own_gaps_stay():
+    tree = Tree(Split(Threshold("y", 0), (Leaf("p"), Split(IsMissing("x"), (Leaf("q"), Leaf("p"))))))
+    assert [pt.explain(tree, {"x": x, "y": 0}, complete=True).reason for x in (1, None)] == [{}, {"y": 0}]
+
+
 def test_a_blended_row_gives_its_leaves_and_shares():
     found = pt.explain(pt.fit(column("uuuuuuvv", "aaaaaabb"), pt.C45()), [None])
     assert (found.leaves, [step.branch for step in found.path]) == ({1: 0.75, 2: 0.25}, [None])
