@@ -141,4 +141,5 @@ def rows_for(tree: Tree, *, missing: bool = True, unseen: bool = True) -> st.Sea
 
 def _beside(cut: float) -> list[float]:
     neighbours = [nextafter(cut, -inf), nextafter(cut, inf)] if abs(cut) < 1e308 else []
-    return [cut, floor(cut) + 1, floor(cut) - 1, *neighbours]
+    wholes = [floor(cut) + 1, floor(cut) - 1] if type(cut) is int or abs(cut) < 2**53 else []
+    return [cut, *wholes, *neighbours]

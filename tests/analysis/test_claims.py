@@ -149,6 +149,21 @@ def test_a_claim_that_cannot_cover_the_blends_says_so(monkeypatch):
     assert pt.always(tree, "democrat", {"physician-fee-freeze": "n"})
 
 
+def test_a_blend_is_compared_with_the_rows_above_it():
+    def blend(*values):
+        return Split(Threshold("y", 0), [Leaf(value, weight=1) for value in values], missing=None, weight=2)
+
+    heavy = evolve(blend(0.0, 10.0), children=(Leaf(0.0, weight=1), Leaf(10.0, weight=9)))
+    tree = Tree(Split(Threshold("x", 0), (heavy, blend(0.0, 10.0)), missing=None))
+    assert pt.monotonic(tree, "x", complete=True)
+    assert pt.monotonic(tree, "x").outcomes == (9, 5)
+
+
+def test_a_radius_may_name_one_category():
+    tree = stump(Category("x", ("low", "high")))
+    assert pt.robust(tree, {"x": "low"}, {"x": "high"}).counterexample[1] == {"x": "high"}
+
+
 def test_the_chain():
     tree = chain()
     assert pt.equivalent(tree, evolve(tree, root=evolve(tree.root, impurity=None)))

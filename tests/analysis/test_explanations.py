@@ -124,6 +124,15 @@ def test_what_simplify_merges():
         assert pt.simplify(Tree(before)).root == after
 
 
+def test_merged_rows_keep_an_impurity_only_where_it_is_known():
+    def merged(*leaves):
+        halves = [Split(Threshold("y", 0), (leaf, Leaf("b"))) for leaf in leaves]
+        return pt.simplify(Tree(Split(Threshold("x", 0), halves))).root.children[0].impurity
+
+    mixed, pure, empty = Leaf("a", weight=3, impurity=0.4), Leaf("a", weight=1, impurity=0), Leaf("a", weight=0)
+    assert [merged(mixed, pure), merged(mixed, empty), merged(pure, pure)] == [None, 0.4, 0]
+
+
 def test_a_cut_that_only_catches_missing_values_is_not_joined():
     inner = Split(Threshold("x", 2), (Leaf("b"), Leaf("a")), missing=0)
     tree = Tree(Split(Threshold("x", 3), (Leaf("b"), inner), missing=1))

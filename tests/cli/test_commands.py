@@ -49,6 +49,13 @@ def test_fit_says_what_it_took_and_keeps_the_scores_apart(cli):
     assert cli("fit penguins --jobs 2").out == out
 
 
+@pytest.mark.parametrize("rows", [29, 30])
+def test_cross_validation_starts_at_thirty_rows(cli, rows):
+    Path("a.csv").write_text("x,y\n" + "".join(f"{n % 4},{'ab'[n % 2]}\n" for n in range(rows)))
+    out, err = cli("fit a.csv")
+    assert ("Cross-validated" in out, "Pruned" in err) == (rows == 30, rows == 30)
+
+
 def test_a_tiny_table_shows_its_whole_tree(cli):
     out = cli("fit weather").out
     assert str(pt.fit(pt.example("weather"))) in out

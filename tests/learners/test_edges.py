@@ -122,6 +122,18 @@ def test_limits_count_rows_and_a_weight_of_zero_is_an_absent_row():
         assert pt.fit(column("uvw", "abb", weights=[1, 0, 1]), learner) == pt.fit(column("uw", "ab"), learner)
 
 
+def test_best_first_growth_keeps_to_the_depth_limit():
+    assert pt.fit(table("pima"), pt.Cart(max_leaf_nodes=100, max_depth=3)) == pt.fit(
+        table("pima"), pt.Cart(max_depth=3)
+    )
+
+
+def test_the_defaults_are_the_documented_ones():
+    assert pt.Pruned(pt.Cart()) == pt.Pruned(pt.Cart(), folds=5, seed=0, one_se=False)
+    assert pt.Optimal() == pt.Optimal(max_depth=2, time_limit=60, min_samples_leaf=1, leaf_penalty=0)
+    assert pt.Pruned(pt.Cart(), folds=2).folds == 2
+
+
 def test_a_limit_may_be_a_share_of_the_rows():
     assert pt.fit(table("iris"), pt.Cart(min_samples_leaf=0.101)) == pt.fit(table("iris"), pt.Cart(min_samples_leaf=16))
 
@@ -217,6 +229,7 @@ def test_degenerate_tables_give_one_leaf(learner):
         (pt.Cart, {"class_weight": "equal"}),
         (pt.RegressionCart, {"criterion": "gini"}),
         (pt.Id3, {"thresholds": "mode"}),
+        (pt.Id3, {"min_samples_split": None}),
         (pt.C45, {"confidence": 0}),
         (pt.C45, {"confidence": 0.6}),
         (pt.C45, {"prune": 1}),
