@@ -72,6 +72,7 @@ def test_a_regression_blend_is_the_weighted_mean():
 
 def test_a_named_tuple_is_matched_by_name():
     assert pt.predict(PEOPLE, [namedtuple("Row", "pay age")(5, 60), namedtuple("Row", "a b")(60, 5)]) == ["b", "b"]
+    assert pt.predict_one(PEOPLE, namedtuple("Row", "age")(60)) == "b"
 
 
 def test_mappings_are_matched_by_name_and_other_keys_ignored():
