@@ -98,7 +98,7 @@ def assemble(
         raise DataError(f"there are {len(columns):,} columns; the limit is {MAX_COLUMNS:,}")
     checked = [_feature(name, column) for name, column in columns.items()]
     labels = checked_cells(outcomes.cells, f"the target {target!r}")
-    if None in set(labels.values):
+    if not all(labels.values) and None in labels.values:
         raise DataError(f"row {labels.values.index(None)} has no target {target!r}; leave the row out")
     task = task or ("classification" if outcomes.declared is not None else infer_task(labels))
     classes: tuple[Value, ...] = ()

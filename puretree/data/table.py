@@ -46,7 +46,7 @@ class Dataset:
     @cached_property
     def is_labelled(self) -> bool:
         """Whether every row has a target."""
-        return None not in set(self.targets)
+        return all(self.targets) or None not in self.targets
 
     def __len__(self) -> int:
         return len(self.targets)

@@ -159,6 +159,10 @@ def test_a_blend_is_compared_with_the_rows_above_it():
     assert pt.monotonic(tree, "x").outcomes == (9, 5)
 
 
+def test_an_infinite_cell_does_not_move():
+    assert pt.robust(stump(Threshold("x", 1)), {"x": inf}, 5)
+
+
 def test_a_radius_may_name_one_category():
     tree = stump(Category("x", ("low", "high")))
     assert pt.robust(tree, {"x": "low"}, {"x": "high"}).counterexample[1] == {"x": "high"}

@@ -92,6 +92,16 @@ def test_is_missing_is_tried_among_many_categories(task):
     check(data, learner_for(data, "gini", min_samples_leaf=10))
 
 
+@given(st.integers(0, 10**6), st.sampled_from([1, 1, 4]))
+def test_regression_on_many_few_valued_columns(seed, least):
+    random = Random(seed)
+    size, counts = random.choice([5, 30, 120]), random.choices([2, 2, 3, 9], k=5)
+    rows = [[random.randrange(count) for count in counts] + [random.choice([None, *range(30)])] for _ in range(size)]
+    targets = [row[1] - random.choice([0, 0.1, 7]) for row in rows]
+    weights = random.choice([None, [random.choice([0.1, 2]) for _ in rows]])
+    check(pt.dataset(rows, targets, weights=weights, task="regression"), pt.RegressionCart(min_samples_leaf=least))
+
+
 def test_more_classes_than_a_tag_holds():
     random = Random(0)
     check(

@@ -112,5 +112,10 @@ def _layouts(problem: ClassProblem, gappy: Sequence[bool]) -> Iterator[tuple[boo
                 pairs = [0b0011, 0b0101, 0b1001] if len(values) == MOST_TESTED_CATEGORIES else []
                 singles = [1 << at for at in range(len(values))]
                 yield len(values) > MOST_TESTED_CATEGORIES, column, values, singles + pairs
-        elif not gappy[column] and len(set(cells[:200])) <= MOST_NUMBERS and len(found := set(cells)) <= MOST_NUMBERS:
-            yield False, column, sorted(found), [(2 << at) - 1 for at in range(len(found))]
+        elif not gappy[column] and (found := few_values(cells, MOST_NUMBERS)):
+            yield False, column, found, [(2 << at) - 1 for at in range(len(found))]
+
+
+def few_values(cells: Sequence[Value], most: int) -> list[Value]:
+    """Return a column's values in order, or none if they are over `most`, as the first cells usually show."""
+    return sorted(found) if len(set(cells[:200])) <= most and len(found := set(cells)) <= most else []

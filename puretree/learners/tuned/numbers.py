@@ -7,9 +7,10 @@ from typing import Any
 
 from puretree.learners.candidates import TIE
 from puretree.learners.problem import NumberProblem, Rows
-from puretree.learners.search import Sample
-from puretree.learners.tuned.base import TunedSearch
+from puretree.learners.search import Sample, Search
+from puretree.learners.tuned.base import Notes, TunedSearch
 from puretree.learners.tuned.blocks import ideal_gain, scan_sums, search_blocks
+from puretree.learners.tuned.moment_lanes import MomentLanes
 from puretree.learners.tuned.race import Race
 from puretree.learners.tuned.subsets import search_all, search_ranked
 
@@ -31,6 +32,23 @@ class NumberSearch(TunedSearch):
         self.coded = [list(map(codes.get, cells)) if codes else [] for codes, cells in zip(problem.codes, self.keys)]
         has_categories = any(problem.codes)
         self.packed = [unit * (value * self.base + 1) for unit, value in zip(self.units, self.values) if has_categories]
+        # Lanes hold weights, so they can only keep to a limit on rows where the two are the same.
+        self.lanes = MomentLanes(problem, self.gappy) if min_rows == 1 or not self.weighted else None
+
+    def root(self) -> Sample:
+        sample = super().root()
+        if self.lanes and self.lanes.columns:
+            numbers = [column for column in self.first_notes.numbers if column not in self.lanes.columns]
+            sample.notes = Notes(numbers, self.first_notes.categories, None, self.lanes.pack(sample.rows))
+        return sample
+
+    def halves(self, sample: Sample, small: Rows, large: Rows, last: bool) -> tuple[Sample, Sample]:
+        if sample.notes.packed is None or last or not self.lanes:
+            return TunedSearch.halves(self, sample, small, large, last)
+        few, many = Search.halves(self, sample, small, large, last)
+        part = self.lanes.pack(small)
+        self.pass_notes(sample, few, many, part, sample.notes.packed - part)
+        return few, many
 
     def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
         rows, centred, values = sample.rows, self.centred, self.values
@@ -47,6 +65,8 @@ class NumberSearch(TunedSearch):
                 centred[row] = (values[row] * weight - total) / norm
         tiny = weight <= IDEAL_UP_TO and not self.weighted
         race = Race(ideal_gain(rows, centred) if tiny else ceiling, TIE * ceiling)
+        if self.lanes and sample.notes.packed is not None and not alone:
+            self.lanes.search(sample.notes.packed, weight, total, norm * norm, self.min_rows, race)
         lines = self.lines(sample, numbers, race)
         if self.weighted:
             search_blocks(lines, centred, self.units, norm * norm, race)

@@ -36,7 +36,10 @@ def search_counts(
         ranked = [(ones / (ones + zeros), code, ones, ones + zeros) for code, _, (ones, zeros) in table]
         search_ranked(race, column, missing, ranked, measure.gain_of_two(counts[0], sum(counts)))
     elif len(table) > 1:
-        search_all(race, column, missing, table, measure.gain(counts), min_rows)
+        cost = measure.cost(sum(counts))
+        apart = cost(counts) - sum([cost(own) for _, _, own in table])
+        if apart + race.tolerance >= race.floor:  # No two sides gain more than a branch for each value would.
+            search_all(race, column, missing, table, measure.gain(counts), min_rows)
 
 
 def search_ranked(
@@ -78,10 +81,9 @@ def search_all(
 
     nothing = 0, 0, (0,) * len(table[0][2])
     if len(table) - (present >= missing) <= MOST_EXACT_CATEGORIES:
-        every = [joined(nothing, table[0])]
-        for entry in table[1:]:
-            every += [joined(subset, entry) for subset in every]
-        subsets: Iterable[Any] = every
+        parts = zip(*[(1 << code, rows, *totals) for code, rows, totals in table])
+        bits, sizes, *sums = map(_subset_sums, parts)
+        subsets: Iterable[Any] = zip(bits, sizes, zip(*sums))
     else:
         orders = rankings([totals for _, _, totals in table], regression)
         subsets = chain.from_iterable(
@@ -92,3 +94,11 @@ def search_all(
     for left, rows, totals in subsets:
         if min_rows <= rows <= most_rows and (score := gain(totals)) >= floor:
             floor = enter_subset(race, column, left, present, missing, score)
+
+
+def _subset_sums(parts: Sequence[int]) -> list[int]:
+    """Return the sum of each subset that has the first part."""
+    sums = [parts[0]]
+    for part in parts[1:]:
+        sums += [total + part for total in sums]
+    return sums
