@@ -23,7 +23,8 @@ def predict(tree: Tree, rows: Any) -> list[Value]:
     >>> predict(tree, [{"age": 30}, {"age": 31}])
     ['no', 'yes']
     """
-    return _each(expect_tree(tree)._predict, _rows(tree, rows))
+    predictor, rows = expect_tree(tree)._predictor, _rows(tree, rows)
+    return predictor.many(rows) or _each(predictor.one, rows)
 
 
 def predict_proba(tree: Tree, rows: Any) -> list[dict[Value, float]]:

@@ -4,6 +4,8 @@ Any row that it is not sure of goes the general way, through `checked_row` and `
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from math import nan
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -18,42 +20,68 @@ from puretree.model.walks import fold
 if TYPE_CHECKING:
     from puretree.model.tree import Tree
 
-_BLEND = object()
+_BLEND = (None,)
+_UNSUMMABLE = (TypeError, KeyError, ArithmeticError, ValueError)
 
 
-def predictor(tree: "Tree") -> Callable[[Any], Value]:
-    """Return a function from a row to the tree's prediction."""
-    width = -1 if tree.by_name else len(tree.features)
-    by_position = by_name = None  # Each is built on first use.
+class Predictor:
+    """A tree's plans for sequences and for dicts, each made on first use."""
 
-    def predict(row: Any) -> Value:
-        nonlocal by_position, by_name
+    def __init__(self, tree: "Tree") -> None:
+        self._tree, self._width = tree, -1 if tree.by_name else len(tree.features)
+
+    @cached_property
+    def _by_position(self) -> tuple[Any, Any, Any]:
+        return _plan(self._tree, dict(enumerate(self._tree.features)), whole_row=True)
+
+    @cached_property
+    def _by_name(self) -> tuple[Any, Any, Any]:
+        return _plan(self._tree, self._tree.tested, whole_row=False)
+
+    def one(self, row: Any) -> Value:
         kind = type(row)
-        if (kind is list or kind is tuple) and len(row) == width:
-            if by_position is None:
-                by_position = _plan(tree, dict(enumerate(tree.features)), whole_row=True)
-            node, numbers, texts = by_position
+        if (kind is list or kind is tuple) and len(row) == self._width:
+            node, numbers, texts = self._by_position
         elif kind is dict:
-            if by_name is None:
-                by_name = _plan(tree, tree.tested, whole_row=False)
-            node, numbers, texts = by_name
+            node, numbers, texts = self._by_name
         else:
-            return _general(tree, row)
+            return _general(self._tree, row)
         try:
             # A sum fails on text and None, and keeps a NaN or a foreign type; a join fails on all but text.
             total = sum(row if numbers is None else numbers(row))
             if texts is not None:
                 "".join(texts(row))
-        except (TypeError, KeyError, ArithmeticError, ValueError):
-            return _with_gaps(tree, row, node, numbers, texts)
+        except _UNSUMMABLE:
+            total = nan
         if not ((type(total) is float and total == total) or type(total) is int):
-            return _with_gaps(tree, row, node, numbers, texts)
-        while type(node) is tuple:
-            key, threshold, low, high, _ = node
-            node = low.get(row[key], high) if threshold is None else low if row[key] <= threshold else high
-        return node
+            return _with_gaps(self._tree, row, node, numbers, texts)
+        key, cut, low, high, _ = node
+        while key is not None:
+            key, cut, low, high, _ = low.get(row[key], high) if cut is None else low if row[key] <= cut else high
+        return low
 
-    return predict
+    def many(self, rows: Any) -> list[Value] | None:
+        """Predict for a list of sequences of numbers, checked all at once, or give None for any other rows."""
+        if (
+            type(rows) is not list
+            or not {list, tuple}.issuperset(map(type, rows))
+            or set(map(len, rows)) != {self._width}
+        ):
+            return None
+        root, numbers, _ = self._by_position
+        try:
+            total = sum(map(sum, rows)) if numbers is None else nan
+        except _UNSUMMABLE:
+            return None
+        if type(total) not in (int, float) or total != total:
+            return None
+        answers = []
+        for row in rows:
+            key, cut, low, high, _ = root
+            while key is not None:
+                key, cut, low, high, _ = low.get(row[key], high) if cut is None else low if row[key] <= cut else high
+            answers.append(low)
+        return answers
 
 
 def _general(tree: "Tree", row: Any) -> Value:
@@ -71,7 +99,7 @@ def _with_gaps(tree: "Tree", row: Any, node: Any, numbers: Any, texts: Any) -> V
         )
     except KeyError:
         plain = False
-    while plain and type(node) is tuple:
+    while plain and node[0] is not None:
         key, threshold, low, high, missing = node
         cell = row[key]
         if cell is None or cell != cell:
@@ -80,13 +108,14 @@ def _with_gaps(tree: "Tree", row: Any, node: Any, numbers: Any, texts: Any) -> V
             node = low.get(cell, high)
         else:
             node = low if cell <= threshold else high
-    return node if plain and node is not _BLEND else _general(tree, row)
+    return node[2] if plain and node is not _BLEND else _general(tree, row)
 
 
 def _plan(tree: "Tree", features: Mapping[Any, Feature], whole_row: bool) -> tuple[Any, Any, Any]:
     """Return the tree as nested tuples, and the getters of a row's numbers and of its texts.
 
-    A split is (key, threshold, low, high, missing), or (key, None, child by value, other child, missing).
+    A split is (key, threshold, low, high, missing), or (key, None, child by value, other child, missing). A leaf has
+    None for its key, and its prediction for `low`.
     """
     keys = {feature.name: key for key, feature in features.items()}
 
@@ -100,7 +129,7 @@ def _plan(tree: "Tree", features: Mapping[Any, Feature], whole_row: bool) -> tup
 
     texts = [key for key, feature in features.items() if feature.holds == "text"]
     numbers = [key for key, feature in features.items() if feature.holds != "text"]
-    root: Any = fold(tree.root, lambda leaf: leaf.prediction, lower)
+    root: Any = fold(tree.root, lambda leaf: (None, None, leaf.prediction, None, None), lower)
     return root, None if whole_row and not texts else _getter(numbers), _getter(texts) if texts else None
 
 

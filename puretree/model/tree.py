@@ -1,6 +1,6 @@
 """`Tree`: a root node with the facts that hold for the whole model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from puretree.model.features import Feature, check_nodes, infer_classes, infer_f
 from puretree.model.nodes import Leaf, Node, Split, preorder
 from puretree.model.options import whole
 from puretree.model.outline import Outline, outline
-from puretree.model.predictor import predictor
+from puretree.model.predictor import Predictor
 from puretree.model.text import tree_text
 from puretree.model.values import FrozenMap, Task, Value, distinct
 
@@ -97,8 +97,8 @@ class Tree:
         return FrozenMap((feature.name, feature) for feature in self.features if feature.name in names)
 
     @cached_property
-    def _predict(self) -> Callable[[Any], Value]:
-        return predictor(self)
+    def _predictor(self) -> Predictor:
+        return Predictor(self)
 
     def __str__(self) -> str:
         return tree_text(self)
@@ -138,7 +138,7 @@ def predict_one(tree: Tree, row: Any) -> Value:
     'yes'
     """
     try:
-        return tree._predict(row)
+        return tree._predictor.one(row)
     except AttributeError:
         expect_tree(tree)
         raise

@@ -37,7 +37,8 @@ def main(folder, only):
         map(predicting, numeric),
     )
     files = [table for table in chosen if table.path and len(table.data) <= 20_000]
-    print_table(["Whole process", "Seconds", "Of pandas with scikit-learn"], map(whole_process, files))
+    if files:
+        print_table(["Whole process", "Seconds", "Of pandas with scikit-learn"], map(whole_process, files))
     print_table(["Start-up", "Of `import attrs`"], importing())
     print_table(["Fit", "Of `Cart()`"], relative_to_cart())
 

@@ -42,6 +42,23 @@ def test_every_form_of_row_follows_the_routing_rule(tree, data):
     assert pt.predict_proba(tree, forms) == [pytest.approx({c: mix.get(c, 0) for c in tree.classes})] * len(forms)
 
 
+NUMBERS = (pt.Feature("x", "number"), pt.Feature("size", "category", (1, 2, 3)))
+
+
+@given(trees(features=NUMBERS, blending=True), st.booleans(), st.data())
+def test_a_batch_of_numbers_is_predicted_as_its_rows_are(tree, missing, data):
+    rows = data.draw(st.lists(rows_for(tree, missing=missing), min_size=1))
+    for gap in None, nan:
+        lists = [[gap if cell is None else cell for cell in row.values()] for row in rows]
+        assert pt.predict(tree, lists) == [pt.predict_one(tree, MappingProxyType(row)) for row in rows]
+
+
+@pytest.mark.parametrize(("row", "message"), [([60], "found 1 cells"), ([60, "5"], "column 'pay'")])
+def test_a_bad_row_in_a_batch_of_numbers_is_named(row, message):
+    with pytest.raises(pt.DataError, match=f"row 1: {message}"):
+        pt.predict(PEOPLE, [[20, 5], row])
+
+
 def test_a_number_on_the_threshold_goes_left():
     tree = pt.fit(column([10, 20], "ab"))
     cells = [-inf, nextafter(15, 0), 15, nextafter(15, inf), 10**400, inf]
