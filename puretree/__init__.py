@@ -37,11 +37,10 @@ _HOMES = {
     "formats.code.sql": "to_sql",
     "formats.model_file": "from_json load save to_json",
     "formats.scikit": "from_sklearn",
-    "analysis.claims": "always equivalent independent monotonic robust",
+    "analysis.claims": "Verdict always equivalent independent monotonic robust",
     "analysis.explanations": "counterfactual explain",
     "analysis.rulebook": "rules",
     "analysis.simplification": "simplify",
-    "analysis.verdict": "Verdict",
     "scoring.importances": "importances",
     "scoring.metrics": "evaluate score",
     "scoring.roc": "roc_curve",
@@ -63,6 +62,7 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 
 if TYPE_CHECKING:
     from puretree import plots as plots
+    from puretree.analysis.claims import Verdict as Verdict
     from puretree.analysis.claims import always as always
     from puretree.analysis.claims import equivalent as equivalent
     from puretree.analysis.claims import independent as independent
@@ -72,7 +72,6 @@ if TYPE_CHECKING:
     from puretree.analysis.explanations import explain as explain
     from puretree.analysis.rulebook import rules as rules
     from puretree.analysis.simplification import simplify as simplify
-    from puretree.analysis.verdict import Verdict as Verdict
     from puretree.data.arff import read_arff as read_arff
     from puretree.data.build import dataset as dataset
     from puretree.data.csv_reader import read_csv as read_csv

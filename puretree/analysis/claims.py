@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from math import inf
 from typing import Any
 
+from attrs import field, frozen
+
 from puretree.analysis.cells import Cell, Walker, blends
 from puretree.analysis.domains import Interval, domain_text
 from puretree.analysis.outcomes import dissent, expect_label, outcome_test, same
@@ -16,13 +18,37 @@ from puretree.analysis.regions import (
     shared_features,
     whole_row,
 )
-from puretree.analysis.verdict import Verdict
 from puretree.model.errors import DataError, OptionError, brief, listing
 from puretree.model.options import amount, one_of, plain
 from puretree.model.routing import Reach, prediction, probabilities
-from puretree.model.text import value_text
+from puretree.model.text import row_text, value_text
 from puretree.model.tree import Tree, predict_one
 from puretree.model.values import Value
+
+
+@frozen
+class Verdict:
+    """True if the claim holds. If not, `counterexample` has one or two rows, and `outcomes` what they give."""
+
+    claim: str
+    counterexample: tuple[dict[str, Value], ...] | None = field(default=None, hash=False)
+    outcomes: tuple[Value, ...] = ()
+
+    @property
+    def holds(self) -> bool:
+        return self.counterexample is None
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __str__(self) -> str:
+        if self.counterexample is None:
+            return f"holds: {self.claim}"
+        outcomes = list(map(value_text, self.outcomes))
+        if len(self.counterexample) == 1:
+            outcomes = [" against ".join(outcomes)]
+        lines = [f"  {row_text(row)} -> {outcome}" for row, outcome in zip(self.counterexample, outcomes)]
+        return "\n".join([f"refuted: it is not true that {self.claim}", *lines])
 
 
 def _scope(complete: bool) -> str:

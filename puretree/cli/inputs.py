@@ -10,8 +10,8 @@ from attrs import fields_dict
 
 from puretree.data.arff import arff_like, read_arff
 from puretree.data.csv_like import csv_batches
-from puretree.data.csv_options import CsvOptions
 from puretree.data.csv_reader import read_csv
+from puretree.data.csv_records import CsvOptions
 from puretree.data.examples import EXAMPLES, example_file
 from puretree.data.sources import Source, open_text
 from puretree.data.table import Dataset

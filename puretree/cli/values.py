@@ -6,8 +6,7 @@ from typing import Any
 
 from puretree.analysis.regions import check_spelling
 from puretree.cli.inputs import add_file_arguments, read_batches
-from puretree.data.csv_options import CsvOptions
-from puretree.data.csv_records import clean
+from puretree.data.csv_records import CsvOptions, clean
 from puretree.data.text_column import TextColumn
 from puretree.model.errors import OptionError, listing
 from puretree.model.features import Feature

@@ -17,9 +17,8 @@ from warnings import catch_warnings, simplefilter
 
 from attrs import asdict
 
-from puretree.analysis.claims import always, equivalent, independent, monotonic, robust
+from puretree.analysis.claims import Verdict, always, equivalent, independent, monotonic, robust
 from puretree.analysis.regions import UnseenCategory
-from puretree.analysis.verdict import Verdict
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, pairs
 from puretree.formats.model_file import load

@@ -9,8 +9,7 @@ from attrs import evolve
 
 from puretree.data.column_kinds import reason_to_skip
 from puretree.data.csv_like import sheet_batches
-from puretree.data.csv_options import CsvOptions
-from puretree.data.csv_records import Sheet
+from puretree.data.csv_records import CsvOptions, Sheet
 from puretree.data.frames import RawColumn
 from puretree.data.reading import column_chooser, finish
 from puretree.data.sources import Source, reading

@@ -5,8 +5,7 @@ from itertools import islice
 from warnings import warn
 
 from puretree.data.csv_checks import check_decimal_points
-from puretree.data.csv_options import CsvOptions
-from puretree.data.csv_records import NO_HEADER_HINT, TITLE_HINT, Record, Sheet, column_finder, read_sheet
+from puretree.data.csv_records import NO_HEADER_HINT, TITLE_HINT, CsvOptions, Record, Sheet, column_finder, read_sheet
 from puretree.data.sources import Source, reading
 from puretree.data.table import Dataset
 from puretree.data.text_column import TextColumn

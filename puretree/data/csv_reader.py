@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from puretree.data.column_kinds import holds_numbers, reason_to_skip
 from puretree.data.csv_checks import check_decimal_points, check_footer, check_header
 from puretree.data.csv_like import csv_batches
-from puretree.data.csv_options import CsvOptions
-from puretree.data.csv_records import TITLE_HINT, Sheet, read_sheet
+from puretree.data.csv_records import TITLE_HINT, CsvOptions, Sheet, read_sheet
 from puretree.data.frames import RawColumn
 from puretree.data.reading import column_chooser, finish
 from puretree.data.sources import Source, reading

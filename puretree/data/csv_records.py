@@ -1,16 +1,57 @@
-"""Split the lines of a CSV file into a header and records of its width."""
+"""How a CSV file is written, and how its lines split into a header and records of that width."""
 
 import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from puretree.data.csv_options import CsvOptions
-from puretree.model.errors import DataError, brief, listing
+from attrs import field, frozen
+
+from puretree.data.build import name_list
+from puretree.model.errors import DataError, OptionError, brief, listing
 from puretree.model.limits import MAX_COLUMNS
+from puretree.model.options import one_of, option, whole
+
+
+def _line_numbers(numbers: Iterable[int]) -> frozenset[int]:
+    if not isinstance(numbers, Iterable):
+        raise OptionError(f"skip_lines must list line numbers, such as [1, 2], not {brief(numbers)}")
+    listed = list(numbers)
+    for number in listed:
+        whole(1)("each of skip_lines", number)
+    return frozenset(listed)
+
+
+def _markers(markers: Iterable[str] | None) -> frozenset[str] | None:
+    return None if markers is None else frozenset(marker.strip() for marker in name_list(markers, "missing"))
+
+
+def _one_character(name: str, value: Any) -> None:
+    if value is not None and not (isinstance(value, str) and len(value) == 1 and value not in '"\r\n\0'):
+        raise OptionError(f"{name} must be one character, and not a quote or line end, not {brief(value)}")
+
+
+@frozen(kw_only=True)
+class CsvOptions:
+    """The options of `read_csv` that hold for any file. Where one is None, a doubtful file is refused."""
+
+    encoding: str = "utf-8"
+    delimiter: str | None = option(None, _one_character)
+    header: bool | None = option(None, one_of(None, True, False))
+    footer: bool | None = option(None, one_of(None, True, False))
+    skip_lines: frozenset[int] = field(default=frozenset(), converter=_line_numbers)
+    decimal: str | None = option(None, one_of(None, ".", ","))
+    thousands: str | None = option(None, one_of(None, ",", ".", " ", "'"))
+    missing: frozenset[str] | None = field(default=None, converter=_markers)
+    fold_case: bool | None = option(None, one_of(None, True, False))
+
+    def __attrs_post_init__(self) -> None:
+        if self.decimal and self.decimal == self.thousands:
+            raise OptionError(f"decimal and thousands cannot both be {self.decimal!r}")
+
 
 Record = tuple[int, list[str]]
 """The line on which a row starts, and its cells as they stand."""

@@ -7,8 +7,7 @@ from functools import cache, cached_property
 from math import inf
 from unicodedata import normalize
 
-from puretree.data.csv_options import CsvOptions
-from puretree.data.csv_records import clean
+from puretree.data.csv_records import CsvOptions, clean
 from puretree.model.errors import DataError, brief
 from puretree.model.values import Value
 

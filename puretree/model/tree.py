@@ -10,10 +10,10 @@ from puretree.model.errors import DataError, OptionError, brief
 from puretree.model.features import Feature, check_nodes, infer_classes, infer_features
 from puretree.model.nodes import Leaf, Node, Split, preorder
 from puretree.model.options import whole
-from puretree.model.outline import Outline, outline
 from puretree.model.predictor import Predictor
 from puretree.model.text import tree_text
 from puretree.model.values import FrozenMap, Task, Value, distinct
+from puretree.model.walks import Outline, outline
 
 
 @frozen(init=False, slots=False)

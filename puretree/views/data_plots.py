@@ -12,8 +12,7 @@ from puretree.data.table import Dataset, expect_dataset
 from puretree.model.errors import DataError, OptionError
 from puretree.model.text import amount_text, value_text
 from puretree.model.values import Value
-from puretree.views.axes import Axes, Key, Scale, finish, linear, mark, swatches
-from puretree.views.charts import bars, grid
+from puretree.views.axes import Axes, Key, Scale, bars, finish, grid, linear, mark, swatches
 from puretree.views.svg import PALETTE, Canvas, Picture, colour_of, text_width
 
 MOST_POINTS = 600

@@ -19,8 +19,7 @@ from puretree.scoring.metrics import evaluate
 from puretree.scoring.roc import RocCurve
 from puretree.scoring.scores import ClassScores
 from puretree.scoring.validation import CrossValidation, cross_validate, headline_figure
-from puretree.views.axes import Axes, Key, Scale, finish, linear, mark, stroke
-from puretree.views.charts import grid
+from puretree.views.axes import Axes, Key, Scale, finish, grid, linear, mark, stroke
 from puretree.views.data_plots import sampled
 from puretree.views.svg import INK, MUTED, PALETTE, Canvas, Picture, colour_of
 

@@ -16,8 +16,7 @@ from puretree.model.text import amount_text, row_text, value_text
 from puretree.model.tree import Tree
 from puretree.model.values import Value
 from puretree.scoring.importances import importances as shares_of
-from puretree.views.axes import Axes, finish, linear, swatch
-from puretree.views.charts import bars
+from puretree.views.axes import Axes, bars, finish, linear, swatch
 from puretree.views.data_plots import MOST_BARS, MOST_POINTS, class_marks, number_column, sampled, scatter_by_class
 from puretree.views.svg import PALETTE, PAPER, Canvas, Picture, colour_of, mix
 

@@ -1,5 +1,6 @@
 """Small public data sets that come with the package. CREDITS.md beside this file credits them."""
 
+from gzip import decompress
 from io import StringIO
 from pkgutil import get_data
 
@@ -22,4 +23,4 @@ def example(name: str) -> Dataset:
 def example_file(name: str) -> StringIO:
     """Return a bundled data set as an open CSV file."""
     one_of(*EXAMPLES)("the example's name", name)
-    return StringIO((get_data(__name__, f"{name}.csv") or b"").decode())
+    return StringIO(decompress(get_data(__name__, f"{name}.csv.gz") or b"").decode())

@@ -8,8 +8,7 @@ from attrs import frozen
 from puretree.data.learner import Progress, expect_progress
 from puretree.data.table import Dataset
 from puretree.learners.optimal.clock import Clock
-from puretree.learners.optimal.greedy import greedy_plan
-from puretree.learners.optimal.polish import Incumbent
+from puretree.learners.optimal.polish import Incumbent, greedy_plan
 from puretree.learners.optimal.space import Space
 from puretree.model.errors import OptionError, PuretreeError, brief
 from puretree.model.nodes import Leaf

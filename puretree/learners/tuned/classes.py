@@ -14,8 +14,7 @@ from puretree.learners.search import Sample
 from puretree.learners.tuned.base import Line, Notes, TunedSearch
 from puretree.learners.tuned.gains import Entropy, Gini
 from puretree.learners.tuned.halving import Counted, halve_many, halve_two
-from puretree.learners.tuned.lane_search import search_lanes
-from puretree.learners.tuned.lanes import Lanes
+from puretree.learners.tuned.lanes import Lanes, search_lanes
 from puretree.learners.tuned.orders import MOST_TAGS
 from puretree.learners.tuned.race import Race
 from puretree.learners.tuned.scan import scan_entropy, scan_gini
