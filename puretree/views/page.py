@@ -28,12 +28,12 @@ MOST_TABLE_COLUMNS = 100
 
 _STYLE = """
 :root { color-scheme: light dark; }
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em; }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 1280px; margin: 2em auto; padding: 0 1em; }
 h2 { border-bottom: 1px solid #8886; margin-top: 2em; }
 table { border-collapse: collapse; margin: 0.8em 0; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 2px 10px; border-bottom: 1px solid #8884; white-space: pre-wrap; }
 figure { display: inline-block; vertical-align: top; margin: 6px; max-width: 100%; overflow-x: auto; }
-figure svg { display: block; border-radius: 6px; }
+figure svg { display: block; border-radius: 6px; max-width: 100%; height: auto; }
 pre, div { overflow-x: auto; }
 summary { cursor: pointer; margin: 0.6em 0; }
 """

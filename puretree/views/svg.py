@@ -173,6 +173,7 @@ class Canvas:
             "xml:space": "preserve",
             "aria-label": self.description,
         }
+        root.set("style", f"min-width:{box[2] * 0.6:.0f}px")  # A page may shrink it this far, and must then scroll.
         SubElement(root, "rect", x=x, y=y, width=width, height=height, fill=PAPER)
         root.append(self.group)
         return Picture(tostring(root, encoding="unicode"))

@@ -71,7 +71,7 @@ def decision_regions(tree: Tree, data: Dataset, x: str, y: str) -> Picture:
     axes.frame(value_text(x), value_text(y), grid=False)
     scatter_by_class(axes, evolve(part, classes=classes), xs, ys)
     legend = [(swatch(shade(tick)), amount_text(tick)) for tick, _ in shades.ticks] if shades else class_marks(classes)
-    shown = row_text(dict(list(held.items())[:MOST_HELD_SHOWN])) + ", ..." * (len(held) > MOST_HELD_SHOWN)
+    shown = row_text(dict(list(held.items())[:MOST_HELD_SHOWN])) + " and so on" * (len(held) > MOST_HELD_SHOWN)
     finish(
         canvas,
         f"Predicted {value_text(tree.target)}",

@@ -80,10 +80,10 @@ class Lanes:
     def pack(self, rows: Rows, totals: Totals) -> Packed:
         """Add up some of the rows of a node that has these totals."""
         labels, packed = self.labels, self.rows
-        sums = {label: 0 for label, _ in totals}
+        sums = [0] * (totals[-1][0] + 1)  # A list is quicker to add into.
         for row in rows:
             sums[labels[row]] += packed[row]
-        return sums
+        return {label: sums[label] for label, _ in totals}
 
     def totals(self, packed: Packed) -> Totals:
         shift, mask = self._last_lane, self.capacity - 1
@@ -142,9 +142,9 @@ def search_lanes(
     best = best or _best_keys(list(distinct), decode, counts, measure, min_rows, race.tolerance)
     leader = -inf
     for lane in sorted(map(keys.index, best)):
-        if best[keys[lane]] <= leader:
+        if (gain := best[keys[lane]]) <= leader:
             continue
-        leader = best[keys[lane]]
+        leader = gain
         column, first, values, members, missing = lanes.owners[lane]
         own = keys[first : first + len(members)]
         if missing:
