@@ -15,7 +15,6 @@ from puretree.data.table import Dataset
 from puretree.formats.model_file import to_json
 from puretree.learners.study import study
 from puretree.model.errors import listing
-from puretree.model.files import expect_suffix
 from puretree.model.text import value_text
 
 
@@ -28,8 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.output, arguments.data)
-    expect_suffix(arguments.output or "", "json")
+    check_destination(arguments.output, arguments.data, formats=["json"])
     data = read_table(arguments)
     _say_what_was_read(data, arguments)
     learner, folds = chosen_learner(arguments, data), chosen_folds(arguments)

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from math import inf
 from time import monotonic
@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 from puretree.data.learner import Progress, silent
 from puretree.model.errors import OptionError
-from puretree.model.files import replacing
+from puretree.model.files import expect_suffix, replacing
 
 PROGRESS_DELAY = 0.5  # Seconds. Quick work shows no bar.
 
@@ -20,10 +20,12 @@ def note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def check_destination(path: str | None, *inputs: str) -> None:
-    """Refuse, before any work, to write over an input or into a folder that is not there."""
+def check_destination(path: str | None, *inputs: str, formats: Sequence[str] = ()) -> None:
+    """Refuse, before any work, to write over an input, into no folder, or under the name of none of `formats`."""
     if path is None or path == "-":
         return
+    if formats:
+        expect_suffix(path, *formats)
     if os.path.isfile(path) and any(os.path.exists(each) and os.path.samefile(path, each) for each in inputs):
         raise OptionError(f"{path} is an input of this command; write to another file")
     if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):

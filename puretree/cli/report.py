@@ -9,7 +9,6 @@ from argparse import ArgumentParser, Namespace
 from puretree.cli.inputs import add_table_arguments, read_table
 from puretree.cli.learning import add_learner_arguments, chosen_folds, chosen_learner, workers
 from puretree.cli.output import check_destination, progress_bar, write
-from puretree.model.files import expect_suffix
 from puretree.views.page import report
 
 
@@ -20,8 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.output, arguments.data)
-    expect_suffix(arguments.output or "", "html")
+    check_destination(arguments.output, arguments.data, formats=["html"])
     data = read_table(arguments)
     learner, folds = chosen_learner(arguments, data), chosen_folds(arguments)
     with workers(arguments.jobs) as pool, progress_bar("fitting") as progress:

@@ -11,7 +11,6 @@ from puretree.analysis.rulebook import Rule, rules
 from puretree.cli.output import check_destination, json_text, write
 from puretree.formats.model_file import load, to_json
 from puretree.model.errors import OptionError
-from puretree.model.files import expect_suffix
 from puretree.model.options import whole
 from puretree.model.text import tree_text
 from puretree.model.tree import expect_node
@@ -31,12 +30,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.output, arguments.model)
+    is_listing = arguments.rules or arguments.json
+    formats = ["json"] if arguments.json else ["txt"] if is_listing else ["txt", "svg", "dot"]
+    check_destination(arguments.output, arguments.model, formats=formats)
     whole(0, optional=True)("--max-depth", arguments.max_depth)
     tree, suffix = load(arguments.model), (arguments.output or "").lower().rpartition(".")[2]
-    is_picture, is_listing = suffix in ("svg", "dot", "gv"), arguments.rules or arguments.json
-    formats = ["json"] if arguments.json else ["txt"] if is_listing else ["txt", "svg", "dot"]
-    expect_suffix(arguments.output or "", *formats)
+    is_picture = suffix in ("svg", "dot", "gv")
     if is_listing and arguments.max_depth is not None:
         raise OptionError("--max-depth does not go with --rules or --json, which cover the whole tree")
     if arguments.node and (is_picture or is_listing):

@@ -1,7 +1,7 @@
 """Read a CSV file with a tree's columns and kinds, in batches."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count, islice, starmap
 from warnings import warn
 
 from puretree.data.csv_checks import check_decimal_points
@@ -41,9 +41,11 @@ def sheet_batches(
     size = None if whole else 1 + BATCH_CELLS // max(len(sheet.names), len(positions))
     batch = list(islice(sheet.records, size))
     wanted = [*zip(tree.features, positions), (outcome, target_position if targets else None)]
-    check_decimal_points(sheet, [_column(f, at, batch, options) for f, at in wanted if f.kind == "number"])
-    while True:
-        *columns, labels = (_read(_column(feature, at, batch, options), feature) for feature, at in wanted)
+    for turn in count():
+        texts = [(_column(feature, at, batch, options), feature) for feature, at in wanted]
+        if not turn:
+            check_decimal_points(sheet, [column for column, feature in texts if feature.kind == "number"])
+        *columns, labels = starmap(_read, texts)
         yield Dataset(
             features=tuple(map(_widened, tree.features, columns)),
             columns=tuple(columns),
@@ -59,14 +61,14 @@ def sheet_batches(
 
 def _positions(sheet: Sheet, tree: Tree, options: CsvOptions) -> list[int | None]:
     """Return the column of each feature and then of the target, or None for one that is absent."""
-    count = len(tree.features)
+    width = len(tree.features)
     if options.header is False:
-        if tree.by_name or len(sheet.names) not in (count, count + 1):
+        if tree.by_name or len(sheet.names) not in (width, width + 1):
             raise DataError(
                 f"line {sheet.line} has {len(sheet.names)} cells; with no header the columns must be the "
-                f"tree's {count} declared features in order, and then perhaps the target"
+                f"tree's {width} declared features in order, and then perhaps the target"
             )
-        return [*range(count), count if len(sheet.names) > count else None]
+        return [*range(width), width if len(sheet.names) > width else None]
     names = [*(feature.name for feature in tree.features), tree.target]
     own = set(names)
     find = column_finder([name or f"column {at + 1}" for at, name in enumerate(sheet.names)])

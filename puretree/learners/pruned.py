@@ -9,7 +9,7 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from puretree.data.folds import deal_folds, fold_rows
-from puretree.data.learner import Progress, expect_progress, stage
+from puretree.data.learner import Learner, Progress, expect_progress, stage
 from puretree.data.table import Dataset
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.id3 import Id3
@@ -48,6 +48,11 @@ class Pruned:
 
     def grow(self, data: Dataset, progress: Progress) -> Tree:
         return pruning_table(data, self, progress=progress).tree
+
+
+def unpruned(learner: Learner) -> Any:
+    """Return the learner that grows the tree: the one inside a `Pruned`, or else this one."""
+    return learner.learner if isinstance(learner, Pruned) else learner
 
 
 @frozen

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from math import fsum, isclose
 from operator import attrgetter
-from typing import Any, cast
+from typing import cast
 
 from attrs import frozen
 
@@ -13,7 +13,7 @@ from puretree.data.table import Dataset
 from puretree.learners.candidates import Candidate
 from puretree.learners.fitting import DEFAULT
 from puretree.learners.grower import Appraisal, Division, Strategy
-from puretree.learners.pruned import Pruned
+from puretree.learners.pruned import unpruned
 from puretree.learners.search import Sample
 from puretree.model.errors import OptionError
 from puretree.model.nodes import Leaf, Node, Split
@@ -111,10 +111,10 @@ def split_table(
 
 
 def _greedy(learner: Learner) -> Callable[[Dataset], Strategy]:
-    inner = learner.learner if isinstance(learner, Pruned) else expect_learner(learner)
+    inner = unpruned(expect_learner(learner))
     if not hasattr(inner, "strategy"):
         raise OptionError(f"{type(inner).__name__} does not choose one split at a time, so it has no split table")
-    return cast(Any, inner).strategy  # type: ignore[no-any-return]
+    return inner.strategy  # type: ignore[no-any-return]
 
 
 def split_table_of(tree: Tree, data: Dataset, learner: Learner, node: int) -> SplitTable:
@@ -153,7 +153,7 @@ def _reason(
     if isinstance(actual, Leaf):
         if isinstance(decision, str):
             return f"This is a leaf because {decision}."
-        inner = learner.learner if isinstance(learner, Pruned) else learner
+        inner = unpruned(learner)
         limit = getattr(inner, "max_leaf_nodes", None)
         causes = [f"the tree had reached max_leaf_nodes={limit}"] * bool(limit)
         if not limit or inner is not learner or getattr(inner, "ccp_alpha", 0) > 0:

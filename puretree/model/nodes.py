@@ -4,7 +4,7 @@ Equality, hashing, `repr` and pickling of a `Split` go through its flat preorder
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import inf
+from math import fsum, inf
 from typing import Any
 
 from attrs import Factory, field, frozen
@@ -177,6 +177,11 @@ def preorder(root: Node) -> Iterator[Node]:
         yield node
         if type(node) is Split:
             pending += node.children[::-1]
+
+
+def wrong_weight(node: Node) -> float:
+    """Return the weight of a node's training rows that are not of the class that it predicts."""
+    return fsum(weight for label, weight in node.counts.items() if label != node.prediction)
 
 
 def _statistics_text(node: Node) -> str:

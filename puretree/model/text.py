@@ -1,10 +1,10 @@
 """The text view of a tree, and the wording of values and conditions that other views share."""
 
 from collections.abc import Iterable, Mapping
-from math import fsum, sqrt
+from math import sqrt
 from typing import TYPE_CHECKING
 
-from puretree.model.nodes import Node, Split, heaviest
+from puretree.model.nodes import Node, Split, heaviest, wrong_weight
 from puretree.model.routing import blend_shares
 from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
 from puretree.model.values import Value, tidy
@@ -116,12 +116,16 @@ def prediction_text(tree: "Tree", prediction: Value) -> str:
     return value_text(prediction) if tree.classes or abs(prediction) > 1e308 else amount_text(prediction, digits=6)
 
 
+def node_caption(number: int, node: Node) -> str:
+    """Write a node's number and weight, for pictures."""
+    return f"#{number}" + ("" if node.weight is None else f", n = {amount_text(node.weight)}")
+
+
 def outcome_text(tree: "Tree", node: Node) -> str:
     """Write a node's prediction with its weight, and its errors or spread."""
     label = prediction_text(tree, node.prediction)
     facts = [] if node.weight is None else [amount_text(node.weight)]
-    errors = fsum(weight for other, weight in node.counts.items() if other != node.prediction)
-    if errors:
+    if errors := wrong_weight(node):
         facts.append(f"{amount_text(errors)} wrong")
     if node.impurity and not tree.classes:
         facts.append(f"sd {amount_text(sqrt(node.impurity))}")

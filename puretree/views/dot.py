@@ -5,7 +5,7 @@ import re
 from puretree.model.files import FilePath, expect_suffix, write_text
 from puretree.model.nodes import Split
 from puretree.model.options import whole
-from puretree.model.text import amount_text, conditions, outcome_text, value_text
+from puretree.model.text import conditions, node_caption, outcome_text, value_text
 from puretree.model.tree import Tree, expect_tree
 from puretree.views.svg import PAPER, colour_of, mix
 
@@ -40,7 +40,7 @@ def to_dot(tree: Tree, *, max_depth: int | None = None) -> Dot:
             label, fill = (_quoted(outcome_text(tree, node), f"#{number}"), colours.get(node.prediction, "#eeeeee"))
             lines.append(f'  {number} [label={label}, style="rounded,filled", fillcolor="{fill}"];')
             continue
-        facts = f"#{number}" + ("" if node.weight is None else f", n = {amount_text(node.weight)}")
+        facts = node_caption(number, node)
         if depths[number] == max_depth:
             lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts, '...')}, style=dashed];")
             continue

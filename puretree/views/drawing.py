@@ -6,11 +6,11 @@ from itertools import accumulate
 from math import fsum, sqrt
 from typing import Any, NamedTuple
 
-from puretree.model.nodes import Node, Split
+from puretree.model.nodes import Node, Split, wrong_weight
 from puretree.model.options import whole
 from puretree.model.routing import blend_shares, passed_nodes, reach
 from puretree.model.rows import checked_row
-from puretree.model.text import amount_text, conditions, prediction_text, value_text
+from puretree.model.text import amount_text, conditions, node_caption, prediction_text, value_text
 from puretree.model.tree import Tree, expect_tree
 from puretree.views.axes import Key, Scale, finish, linear, stroke, swatches
 from puretree.views.layout import centres
@@ -119,7 +119,7 @@ def _boxes(tree: Tree, limit: int, path: Collection[int]) -> tuple[list[_Box], l
     while pending:
         number, parent, condition, missing = pending.pop()
         node, depth = nodes[number], depths[number]
-        facts = [f"#{number}" + ("" if node.weight is None else f", n = {amount_text(node.weight)}")]
+        facts = [node_caption(number, node)]
         if not tree.classes and node.prediction is not None:
             sd = f" ± {amount_text(sqrt(node.impurity))}" if node.impurity else ""
             facts += (
@@ -143,7 +143,7 @@ def _boxes(tree: Tree, limit: int, path: Collection[int]) -> tuple[list[_Box], l
             pending += [(child, len(boxes), text, share) for child, text, share in reversed(shown)]
         else:
             title = prediction_text(tree, node.prediction)
-            if errors := fsum(node.counts.values()) - node.counts[node.prediction]:
+            if errors := wrong_weight(node):
                 facts.append(f"{amount_text(errors)} wrong")
         if parent >= 0:
             children[parent].append(len(boxes))

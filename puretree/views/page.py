@@ -9,6 +9,7 @@ from attrs import frozen
 from puretree.data.learner import Learner, Progress, expect_progress, learner_text
 from puretree.data.summary import describe
 from puretree.data.table import Dataset
+from puretree.learners.pruned import unpruned
 from puretree.learners.split_table import split_table_of
 from puretree.learners.study import Study, default_learner, study
 from puretree.model.printable import Printable
@@ -125,7 +126,7 @@ def _tree(data: Dataset, learner: Learner, found: Study) -> Iterator[Part]:
     depths = sorted(tree.outline.depths)
     depth = max(1, depths[MOST_TREE_LINES] - 1) if len(depths) > MOST_TREE_LINES else None
     yield _folded("The tree as text" + f", cut at depth {depth}" * bool(depth), _tag("pre", tree_text(tree, depth)))
-    if hasattr(getattr(learner, "learner", learner), "strategy"):
+    if hasattr(unpruned(learner), "strategy"):
         yield _folded("How the first split was chosen", split_table_of(tree, data, learner, 0))
     yield tree_plots.importances(tree)
     if len(numbers := _ranked(found, "number")) > 1:
@@ -151,7 +152,7 @@ def _scores(data: Dataset, learner: Learner, found: Study, folds: int, seed: int
         yield from [score_plots.roc_curves(held)] if held.overall.roc else []
     else:
         yield score_plots.predicted_vs_actual(held, data)
-    grower = getattr(learner, "learner", learner)
+    grower = unpruned(learner)
     if hasattr(grower, "strategy") and hasattr(grower, "max_depth"):
         part, note = data_plots.sampled(data, MOST_DEPTH_CURVE_ROWS)
         yield score_plots.depth_curves(part, {f"{type(grower).__name__}, unpruned": grower}, folds=folds, seed=seed)

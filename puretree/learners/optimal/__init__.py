@@ -11,7 +11,7 @@ from puretree.learners.optimal.clock import Clock
 from puretree.learners.optimal.polish import Incumbent, greedy_plan
 from puretree.learners.optimal.space import Space
 from puretree.model.errors import OptionError, PuretreeError, brief
-from puretree.model.nodes import Leaf
+from puretree.model.nodes import Leaf, wrong_weight
 from puretree.model.options import amount, option, whole
 from puretree.model.text import amount_text
 from puretree.model.tree import Tree
@@ -90,5 +90,5 @@ def optimize(data: Dataset, learner: Optimal | None = None, *, progress: Progres
     tree = space.problem.tree(space.build(incumbent.plan))
     clock.progress(1.0)
     leaves = [node for node in tree.outline.nodes if isinstance(node, Leaf)]
-    errors = fsum(n for leaf in leaves for label, n in leaf.counts.items() if label != leaf.prediction)
+    errors = fsum(map(wrong_weight, leaves))
     return Optimum(tree, tidy(errors), proved)
