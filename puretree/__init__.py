@@ -15,19 +15,22 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a program that only predicts does not load the learners or views.
 _HOMES = {
-    "model.errors": "DataError DataWarning OptionError PuretreeError",
+    "base.errors": "DataError DataWarning OptionError PuretreeError",
     "model.features": "Feature",
     "model.nodes": "Leaf Node Split",
     "model.tests": "Category IsMissing Subset Threshold",
-    "model.tree": "Tree predict_one",
+    "model.tree": "Tree",
+    "model.forest": "Forest",
+    "model.costs": "with_costs with_threshold",
+    "predicting.plans": "predict_one",
     "model.walks": "fold unfold",
-    "data.arff": "read_arff",
+    "readers.arff": "read_arff",
     "data.build": "dataset",
-    "data.csv_reader": "read_csv",
-    "data.examples": "example",
+    "readers.csv_reader": "read_csv",
+    "readers.examples": "example",
     "data.folds": "train_test_split",
-    "data.learner": "Learner",
-    "data.prediction": "predict predict_proba",
+    "learners.protocol": "Learner",
+    "predicting.tables": "apply predict predict_proba",
     "data.summary": "describe",
     "data.table": "Dataset",
     "formats.code.c": "to_c",
@@ -47,13 +50,14 @@ _HOMES = {
     "scoring.validation": "cross_validate",
     "learners.c45": "C45",
     "learners.cart": "Cart RegressionCart",
-    "learners.fitting": "fit",
+    "learners.fit": "fit",
     "learners.id3": "Id3",
     "learners.impurity": "entropy gain_ratio gini information_gain variance",
     "learners.optimal": "Optimal TimeLimitError optimize",
     "learners.pruned": "Pruned pruning_table",
     "learners.pruning": "prune pruning_path",
-    "learners.split_table": "split_table",
+    "studies.split_table": "split_table",
+    "studies.segments": "segments",
     "views.dot": "to_dot",
     "views.drawing": "draw",
     "views.page": "report",
@@ -72,14 +76,12 @@ if TYPE_CHECKING:
     from puretree.analysis.explanations import explain as explain
     from puretree.analysis.rulebook import rules as rules
     from puretree.analysis.simplification import simplify as simplify
-    from puretree.data.arff import read_arff as read_arff
+    from puretree.base.errors import DataError as DataError
+    from puretree.base.errors import DataWarning as DataWarning
+    from puretree.base.errors import OptionError as OptionError
+    from puretree.base.errors import PuretreeError as PuretreeError
     from puretree.data.build import dataset as dataset
-    from puretree.data.csv_reader import read_csv as read_csv
-    from puretree.data.examples import example as example
     from puretree.data.folds import train_test_split as train_test_split
-    from puretree.data.learner import Learner as Learner
-    from puretree.data.prediction import predict as predict
-    from puretree.data.prediction import predict_proba as predict_proba
     from puretree.data.summary import describe as describe
     from puretree.data.table import Dataset as Dataset
     from puretree.formats.code.c import to_c as to_c
@@ -95,7 +97,7 @@ if TYPE_CHECKING:
     from puretree.learners.c45 import C45 as C45
     from puretree.learners.cart import Cart as Cart
     from puretree.learners.cart import RegressionCart as RegressionCart
-    from puretree.learners.fitting import fit as fit
+    from puretree.learners.fit import fit as fit
     from puretree.learners.id3 import Id3 as Id3
     from puretree.learners.impurity import entropy as entropy
     from puretree.learners.impurity import gain_ratio as gain_ratio
@@ -105,16 +107,15 @@ if TYPE_CHECKING:
     from puretree.learners.optimal import Optimal as Optimal
     from puretree.learners.optimal import TimeLimitError as TimeLimitError
     from puretree.learners.optimal import optimize as optimize
+    from puretree.learners.protocol import Learner as Learner
     from puretree.learners.pruned import Pruned as Pruned
     from puretree.learners.pruned import pruning_table as pruning_table
     from puretree.learners.pruning import prune as prune
     from puretree.learners.pruning import pruning_path as pruning_path
-    from puretree.learners.split_table import split_table as split_table
-    from puretree.model.errors import DataError as DataError
-    from puretree.model.errors import DataWarning as DataWarning
-    from puretree.model.errors import OptionError as OptionError
-    from puretree.model.errors import PuretreeError as PuretreeError
+    from puretree.model.costs import with_costs as with_costs
+    from puretree.model.costs import with_threshold as with_threshold
     from puretree.model.features import Feature as Feature
+    from puretree.model.forest import Forest as Forest
     from puretree.model.nodes import Leaf as Leaf
     from puretree.model.nodes import Node as Node
     from puretree.model.nodes import Split as Split
@@ -123,14 +124,22 @@ if TYPE_CHECKING:
     from puretree.model.tests import Subset as Subset
     from puretree.model.tests import Threshold as Threshold
     from puretree.model.tree import Tree as Tree
-    from puretree.model.tree import predict_one as predict_one
     from puretree.model.walks import fold as fold
     from puretree.model.walks import unfold as unfold
+    from puretree.predicting.plans import predict_one as predict_one
+    from puretree.predicting.tables import apply as apply
+    from puretree.predicting.tables import predict as predict
+    from puretree.predicting.tables import predict_proba as predict_proba
+    from puretree.readers.arff import read_arff as read_arff
+    from puretree.readers.csv_reader import read_csv as read_csv
+    from puretree.readers.examples import example as example
     from puretree.scoring.importances import importances as importances
     from puretree.scoring.metrics import evaluate as evaluate
     from puretree.scoring.metrics import score as score
     from puretree.scoring.roc import roc_curve as roc_curve
     from puretree.scoring.validation import cross_validate as cross_validate
+    from puretree.studies.segments import segments as segments
+    from puretree.studies.split_table import split_table as split_table
     from puretree.views.dot import to_dot as to_dot
     from puretree.views.drawing import draw as draw
     from puretree.views.page import report as report

@@ -14,16 +14,17 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from puretree.base.errors import DataError, OptionError
+from puretree.base.scalars import scalar
 from puretree.data.build import dataset
 from puretree.data.frames import is_frame
-from puretree.data.learner import Learner
-from puretree.data.prediction import predict, predict_proba
 from puretree.learners.cart import Cart, RegressionCart
-from puretree.learners.fitting import fit
+from puretree.learners.fit import fit
+from puretree.learners.protocol import Learner
 from puretree.learners.pruned import Pruned
-from puretree.model.errors import DataError, OptionError
 from puretree.model.tree import Tree
-from puretree.model.values import Task, scalar
+from puretree.model.values import Task
+from puretree.predicting.tables import predict, predict_proba
 from puretree.scoring.importances import importances
 
 __all__ = ["EXPECTED_FAILED_CHECKS", "DecisionTreeClassifier", "DecisionTreeRegressor"]

@@ -1,5 +1,6 @@
 import ast
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -7,35 +8,64 @@ import puretree as pt
 from tests.support import ROOT, run
 
 PACKAGE = ROOT / "puretree"
-ALLOWED = {
-    "model": set(),
-    "data": {"model"},
-    "formats": {"model"},
-    "analysis": {"data", "model"},
-    "scoring": {"data", "model"},
-    "learners": {"scoring", "data", "model"},
-    "views": {"learners", "scoring", "analysis", "formats", "data", "model"},
+LAYERS = [
+    ["base"],
+    ["model"],
+    ["data"],
+    ["readers", "predicting", "formats"],
+    ["learners.search"],
+    ["learners"],
+    ["scoring", "analysis"],
+    ["studies"],
+    ["views"],
+    ["cli", "plots", "sklearn", "testing"],
+]
+HEIGHTS = {part: height for height, parts in enumerate(LAYERS) for part in parts}
+EXTRAS = {"sklearn": {"sklearn", "numpy", "scipy"}, "testing": {"hypothesis"}}
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in sorted(PACKAGE.rglob("*.py"))
 }
-EXTRAS = {"sklearn": {"sklearn", "numpy"}, "testing": {"hypothesis"}}
+INNER = [module for module in FILES if module not in ("puretree", "puretree.__main__")]
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def syntax(module):
+    return ast.walk(ast.parse(FILES[module].read_text(encoding="utf-8")))
+
+
+def imports(module):
+    """Yield every module that one imports, inside functions and for type checkers too."""
+    for node in syntax(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield node.module
+            for alias in node.names:
+                yield inner if (inner := f"{node.module}.{alias.name}") in FILES else node.module
 
 
-@pytest.mark.parametrize("path", sorted(PACKAGE.rglob("*.py")), ids=lambda path: str(path.relative_to(PACKAGE)))
-def test_imports_point_down_and_out_only_to_attrs(path):
-    part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-    for name in imports(path) if part not in ("__init__", "__main__") else ():
-        package, _, rest = name.partition(".")
+def part_of(module):
+    return max((part for part in HEIGHTS if f"{module}.".startswith(f"puretree.{part}.")), key=len)
+
+
+@pytest.mark.parametrize("module", INNER)
+def test_imports_point_down_and_out_only_to_attrs(module):
+    own = part_of(module)
+    for name in imports(module):
+        package = name.partition(".")[0]
         if package == "puretree":
-            assert rest.partition(".")[0] in ALLOWED.get(part, set(ALLOWED)) | {part}
+            assert part_of(name) == own or HEIGHTS[part_of(name)] < HEIGHTS[own], name
         else:
-            assert package in (sys.stdlib_module_names - {"ctypes"}) | {"attrs"} | EXTRAS.get(part, set())
+            assert package in (sys.stdlib_module_names - {"ctypes"}) | {"attrs"} | EXTRAS.get(own, set())
+
+
+def test_no_files_import_each_other_in_a_circle():
+    graph = {module: set(imports(module)) & FILES.keys() for module in FILES}
+    assert set(TopologicalSorter(graph).static_order()) == FILES.keys()  # A circle raises a CycleError that names it.
+
+
+def test_no_class_lives_in_an_init_file():
+    faces = [module for module, path in FILES.items() if path.name == "__init__.py"]
+    assert [face for face in faces if any(isinstance(node, ast.ClassDef) for node in syntax(face))] == []
 
 
 def test_type_checkers_see_the_names_that_exist():

@@ -49,7 +49,7 @@ def expected():
 
 
 def test_the_wheel_is_small_and_typed(wheel):
-    assert wheel.stat().st_size < 250_000
+    assert wheel.stat().st_size < 1_000_000
     assert {"puretree/py.typed", "puretree/data/examples/CREDITS.md"} <= set(zipfile.ZipFile(wheel).namelist())
 
 

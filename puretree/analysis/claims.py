@@ -6,7 +6,6 @@ from typing import Any
 
 from attrs import field, frozen
 
-from puretree.analysis.cells import Cell, Walker, blends
 from puretree.analysis.domains import Interval, domain_text
 from puretree.analysis.outcomes import dissent, expect_label, outcome_test, same
 from puretree.analysis.regions import (
@@ -18,12 +17,14 @@ from puretree.analysis.regions import (
     shared_features,
     whole_row,
 )
-from puretree.model.errors import DataError, OptionError, brief, listing
-from puretree.model.options import amount, one_of, plain
+from puretree.analysis.walker import Cell, Walker, blends
+from puretree.base.errors import DataError, OptionError, brief, listing
+from puretree.base.options import amount, one_of, plain
+from puretree.base.scalars import Value
+from puretree.base.wording import row_text, value_text
 from puretree.model.routing import Reach, prediction, probabilities
-from puretree.model.text import row_text, value_text
-from puretree.model.tree import Tree, predict_one
-from puretree.model.values import Value
+from puretree.model.tree import Tree
+from puretree.predicting.plans import predict_one
 
 
 @frozen
@@ -125,7 +126,7 @@ def monotonic(
     for number in reversed(range(len(nodes)) if complete or not blends(tree) else ()):
         below = children[number]
         lowest[number] = (
-            min([lowest[child] for child in below]) if below else sign * measure(Reach([(number, 1.0)], False))
+            min([lowest[child] for child in below]) if below else sign * measure(Reach(((number, 1.0),), False))
         )
     walker = Walker()
     region = everything(features, complete) | {feature: Interval()}
@@ -145,7 +146,7 @@ def _measure(tree: Tree, label: Value) -> Callable[[Reach], float]:
         label = expect_label(tree, label, "label")
         if not tree.classes:
             raise OptionError("a regression tree has no probabilities; leave out label=")
-        return lambda reach: probabilities(tree, reach.leaves).get(label, 0.0)
+        return lambda reach: probabilities(tree, reach).get(label, 0.0)
     if tree.classes and isinstance(tree.classes[0], str):
         raise OptionError(f"name the class whose probability is meant with label= (--label): {listing(tree.classes)}")
     return lambda reach: prediction(tree, reach)

@@ -5,10 +5,10 @@ from itertools import count
 from math import floor, inf, nextafter
 from typing import Any, NamedTuple
 
+from puretree.base.scalars import Value
+from puretree.base.wording import set_text, value_text
 from puretree.model.nodes import Split
 from puretree.model.tests import IsMissing, Subset
-from puretree.model.text import set_text, value_text
-from puretree.model.values import Value
 
 UNSEEN = ("unseen",)
 """Stands for all the categories that no tree in question names, since every test treats them alike."""

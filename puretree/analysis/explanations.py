@@ -7,20 +7,23 @@ from typing import Any
 
 from attrs import field, frozen
 
-from puretree.analysis.cells import Walker
 from puretree.analysis.domains import Choice, Domain, Interval
 from puretree.analysis.outcomes import dissent, outcome_test
 from puretree.analysis.regions import Region, everything, named_feature, nearest_row, shared_features, whole_row
+from puretree.analysis.walker import Walker
+from puretree.base.errors import OptionError
+from puretree.base.options import one_of
+from puretree.base.printable import Block, Grid, Printable
+from puretree.base.scalars import Value
+from puretree.base.wording import row_text
 from puretree.data.build import name_list
-from puretree.model.errors import OptionError
 from puretree.model.nodes import Split
-from puretree.model.options import one_of
-from puretree.model.printable import Block, Grid, Printable
 from puretree.model.routing import passed_nodes, prediction, reach
 from puretree.model.tests import IsMissing
-from puretree.model.text import branch_text, outcome_text, prediction_text, row_text
-from puretree.model.tree import Tree, predict_one
-from puretree.model.values import FrozenMap, Value
+from puretree.model.text import branch_text, outcome_text, prediction_text
+from puretree.model.tree import Tree
+from puretree.model.values import FrozenMap
+from puretree.predicting.plans import predict_one
 
 
 @frozen
@@ -67,7 +70,7 @@ class Explanation(Printable):
         tree = self._tree
         steps = [[f"[{step.node}]", row_text({step.feature: step.value}), step.condition] for step in self.path]
         leaves = [
-            f"leaf [{number}]: {outcome_text(tree, tree.outline.nodes[number])}" + f", share {share:.1%}" * (share < 1)
+            f"leaf [{number}]: {outcome_text(tree, number)}" + f", share {share:.1%}" * (share < 1)
             for number, share in self.leaves.items()
         ]
         try:

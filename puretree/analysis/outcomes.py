@@ -3,17 +3,17 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from puretree.analysis.cells import Cell, Walker, child_regions, leads_clearly
 from puretree.analysis.domains import Interval, domain_text
 from puretree.analysis.regions import Region, parse_domain
-from puretree.model.errors import OptionError, brief, listing
+from puretree.analysis.walker import Cell, Walker, child_regions, leads_clearly
+from puretree.base.errors import OptionError, brief, listing
+from puretree.base.options import plain
+from puretree.base.scalars import TYPE_NAMES, Value
+from puretree.base.wording import set_text, value_text
 from puretree.model.features import Feature
 from puretree.model.nodes import Split
-from puretree.model.options import plain
 from puretree.model.routing import prediction
-from puretree.model.text import set_text, value_text
 from puretree.model.tree import Tree
-from puretree.model.values import TYPE_NAMES, Value
 
 
 def same(one: Value, other: Value) -> bool:

@@ -6,13 +6,13 @@ from typing import Any
 from warnings import warn
 
 from puretree.analysis.domains import UNSEEN, Choice, Domain, Interval
-from puretree.data.text_column import spelling_key
-from puretree.model.errors import DataError, DataWarning, OptionError, brief, listing
+from puretree.base.errors import DataError, DataWarning, OptionError, brief, listing
+from puretree.base.options import one_of
+from puretree.base.scalars import Value
 from puretree.model.features import Feature
-from puretree.model.options import one_of
-from puretree.model.rows import checked_cell, checked_row
 from puretree.model.tree import Tree, expect_tree
-from puretree.model.values import Value
+from puretree.predicting.rows import checked_cell, checked_row
+from puretree.readers.text_column import spelling_key
 
 Region = Mapping[str, Domain]
 

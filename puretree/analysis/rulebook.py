@@ -8,12 +8,13 @@ from attrs import field, frozen
 
 from puretree.analysis.domains import Domain, divide, domain_text
 from puretree.analysis.regions import everything, shared_features
+from puretree.base.printable import Block, Grid, Printable
+from puretree.base.scalars import Value
 from puretree.model.nodes import Leaf, Split
-from puretree.model.printable import Block, Grid, Printable
-from puretree.model.rows import checked_row
 from puretree.model.text import prediction_text
 from puretree.model.tree import Tree
-from puretree.model.values import FrozenMap, Value
+from puretree.model.values import FrozenMap
+from puretree.predicting.rows import checked_row
 
 
 @frozen

@@ -8,13 +8,12 @@ from typing import Any
 
 from attrs import evolve
 
-from puretree.analysis.cells import child_regions, leads_clearly
 from puretree.analysis.regions import Region, everything, shared_features
+from puretree.analysis.walker import child_regions, leads_clearly
+from puretree.base.scalars import tidy
 from puretree.model.nodes import Leaf, Node, Split
-from puretree.model.routing import distribution
 from puretree.model.tests import Category, Subset, Threshold
 from puretree.model.tree import Tree
-from puretree.model.values import tidy
 from puretree.model.walks import Build, unfold
 
 
@@ -71,12 +70,12 @@ class _Pass:
         tree, node = self.tree, self.tree.outline.nodes[number]
         numbers = tree.outline.children[number]
         leaves = [tree.outline.nodes[child] for child in numbers]
-        label, shares = leaves[0].prediction, distribution(tree, numbers[0])
+        label, shares = leaves[0].prediction, tree.answers.probabilities(numbers[0])
         if node.weight == 0 or any(isinstance(leaf, Split) or leaf.prediction != label for leaf in leaves):
             return None
         if not tree.classes:  # A blend of equal numbers can round to another.
             return None if blends else Leaf(label, weight=node.weight, impurity=node.impurity)
-        if not leads_clearly(tree, numbers[0]) or any(distribution(tree, child) != shares for child in numbers):
+        if not leads_clearly(tree, numbers[0]) or any(tree.answers.probabilities(child) != shares for child in numbers):
             return None
         counts = _sum_counts(leaves)
         total = fsum(counts.values())

@@ -8,18 +8,20 @@ from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 
+from puretree.base.errors import DataWarning, PuretreeError
 from puretree.cli.output import note
-from puretree.model.errors import DataWarning, PuretreeError
 
 COMMANDS = {
     "fit": ("DATA", "grow a tree from a table, and print it with its scores"),
     "predict": ("MODEL.json DATA", "write a prediction for each row, as CSV"),
     "show": ("MODEL.json", "print a saved tree or its rules, or draw it"),
     "evaluate": ("MODEL.json DATA", "score a saved tree on a table"),
+    "segments": ("MODEL.json DATA", "give each leaf's rule, rows and rate on a table"),
+    "refit": ("MODEL.json DATA", "take a saved tree's figures and answers from a table"),
     "describe": ("DATA", "summarise a table's columns"),
     "splits": ("DATA", "show the arithmetic behind one node's split"),
     "explain": ("MODEL.json [DATA]", "say why a row gets its prediction, and what would change it"),
-    "report": ("DATA", "write one HTML page on a table, its tree and its scores"),
+    "report": ("[MODEL.json] DATA", "write one HTML page on a table, its tree and its scores"),
     "export": ("MODEL.json --to LANGUAGE", "write a saved tree as Python, JavaScript, C or SQL"),
     "verify": ("MODEL.json [DATA] CLAIM...", "prove a claim about a saved tree, or print a counterexample"),
 }

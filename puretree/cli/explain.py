@@ -10,11 +10,11 @@ from argparse import ArgumentParser, Namespace
 from attrs import asdict
 
 from puretree.analysis.explanations import counterfactual, explain
+from puretree.base.errors import OptionError
+from puretree.base.wording import row_text
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cells, chosen_row
 from puretree.formats.model_file import load
-from puretree.model.errors import OptionError
-from puretree.model.text import row_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,6 +7,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from puretree.base.errors import OptionError
 from puretree.cli.output import check_destination, write
 from puretree.formats.code.c import to_c
 from puretree.formats.code.javascript import to_javascript
@@ -14,7 +15,6 @@ from puretree.formats.code.python import to_python
 from puretree.formats.code.sql import to_sql
 from puretree.formats.code.sql_dialects import DIALECTS
 from puretree.formats.model_file import load
-from puretree.model.errors import OptionError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

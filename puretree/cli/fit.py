@@ -7,15 +7,15 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from puretree.base.errors import listing
+from puretree.base.wording import value_text
 from puretree.cli.inputs import add_table_arguments, read_table
 from puretree.cli.learning import add_learner_arguments, chosen_folds, chosen_learner, prunes_by_default, workers
 from puretree.cli.output import check_destination, note, progress_bar, write
-from puretree.data.learner import learner_text
 from puretree.data.table import Dataset
 from puretree.formats.model_file import to_json
-from puretree.learners.study import study
-from puretree.model.errors import listing
-from puretree.model.text import value_text
+from puretree.learners.protocol import learner_text
+from puretree.studies.scored_fit import study
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,15 +8,15 @@ from typing import Any
 
 from attrs import fields_dict
 
-from puretree.data.arff import arff_like, read_arff
-from puretree.data.csv_like import csv_batches
-from puretree.data.csv_reader import read_csv
-from puretree.data.csv_records import CsvOptions
-from puretree.data.examples import EXAMPLES, example_file
-from puretree.data.sources import Source, open_text
+from puretree.base.errors import DataError, OptionError
 from puretree.data.table import Dataset
-from puretree.model.errors import DataError, OptionError
 from puretree.model.tree import Tree
+from puretree.readers.arff import arff_like, read_arff
+from puretree.readers.csv_like import csv_batches
+from puretree.readers.csv_reader import read_csv
+from puretree.readers.csv_records import CsvOptions
+from puretree.readers.examples import EXAMPLES, example_file
+from puretree.readers.sources import Source, open_text
 
 DATA_HELP = f"a CSV or ARFF file (.gz too), - for standard input, or an example: {', '.join(EXAMPLES)}"
 

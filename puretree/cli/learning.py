@@ -8,16 +8,16 @@ from typing import Any
 
 from attrs import fields_dict
 
-from puretree.data.learner import Learner
+from puretree.base.errors import OptionError, PuretreeError
+from puretree.base.options import whole
 from puretree.data.table import Dataset
 from puretree.learners.c45 import C45
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.id3 import Id3
 from puretree.learners.optimal import Optimal
+from puretree.learners.protocol import Learner
 from puretree.learners.pruned import Pruned
-from puretree.learners.study import FEWEST_ROWS
-from puretree.model.errors import OptionError, PuretreeError
-from puretree.model.options import whole
+from puretree.studies.scored_fit import FEWEST_ROWS
 
 
 def rows(text: str) -> float:

@@ -9,9 +9,9 @@ from math import inf
 from time import monotonic
 from typing import Any, TextIO
 
-from puretree.data.learner import Progress, silent
-from puretree.model.errors import OptionError
-from puretree.model.files import expect_suffix, replacing
+from puretree.base.errors import OptionError
+from puretree.base.files import expect_suffix, replacing
+from puretree.base.progress import Progress, silent
 
 PROGRESS_DELAY = 0.5  # Seconds. Quick work shows no bar.
 

@@ -8,13 +8,13 @@ import csv
 import re
 from argparse import ArgumentParser, Namespace
 
+from puretree.base.errors import OptionError, listing
+from puretree.base.scalars import Value
 from puretree.cli.inputs import add_file_arguments, read_batches
 from puretree.cli.output import check_destination, destination, note
-from puretree.data.prediction import predict, predict_proba
-from puretree.data.text_column import parse_numbers
 from puretree.formats.model_file import load
-from puretree.model.errors import OptionError, listing
-from puretree.model.values import Value
+from puretree.predicting.tables import predict, predict_proba
+from puretree.readers.text_column import parse_numbers
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 

@@ -8,10 +8,10 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from puretree.analysis.rulebook import Rule, rules
+from puretree.base.errors import OptionError
+from puretree.base.options import whole
 from puretree.cli.output import check_destination, json_text, write
 from puretree.formats.model_file import load, to_json
-from puretree.model.errors import OptionError
-from puretree.model.options import whole
 from puretree.model.text import tree_text
 from puretree.model.tree import expect_node
 from puretree.views.dot import to_dot

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from puretree.cli.inputs import add_table_arguments, read_table
 from puretree.cli.learning import add_learner_arguments, chosen_learner
 from puretree.cli.output import progress_bar
-from puretree.learners.split_table import split_table
+from puretree.studies.split_table import split_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:

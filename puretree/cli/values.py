@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from puretree.analysis.regions import check_spelling
+from puretree.base.errors import OptionError, listing
+from puretree.base.scalars import Value
 from puretree.cli.inputs import add_file_arguments, read_batches
-from puretree.data.csv_records import CsvOptions, clean
-from puretree.data.text_column import TextColumn
-from puretree.model.errors import OptionError, listing
 from puretree.model.features import Feature
 from puretree.model.tree import Tree
-from puretree.model.values import Value
+from puretree.readers.csv_records import CsvOptions, clean
+from puretree.readers.text_column import TextColumn
 
 
 def pairs(tree: Tree, texts: Iterable[str]) -> list[tuple[Feature, str]]:

@@ -19,10 +19,10 @@ from attrs import asdict
 
 from puretree.analysis.claims import Verdict, always, equivalent, independent, monotonic, robust
 from puretree.analysis.regions import UnseenCategory
+from puretree.base.errors import OptionError
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, pairs
 from puretree.formats.model_file import load
-from puretree.model.errors import OptionError
 from puretree.model.features import Feature
 from puretree.model.tree import Tree
 

@@ -1,1 +1,1 @@
-"""Tables: `Dataset`, readers, summaries, folds, bundled examples and the `Learner` protocol."""
+"""Tables: `Dataset`, frames, folds and summaries."""

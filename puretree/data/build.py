@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from puretree.data.cells import Cells, as_labels, checked_cells, checked_weights
+from puretree.base.errors import DataError, OptionError, brief, listing
+from puretree.base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_TARGET
+from puretree.base.options import one_of
+from puretree.base.scalars import Value
+from puretree.data.column_checks import Cells, as_labels, checked_cells, checked_weights
 from puretree.data.frames import RawColumn, raw_column, raw_columns
 from puretree.data.table import Dataset
-from puretree.model.errors import DataError, OptionError, brief, listing
 from puretree.model.features import Feature
-from puretree.model.limits import MAX_CLASSES, MAX_COLUMNS, MAX_TARGET
-from puretree.model.options import one_of
-from puretree.model.values import FrozenMap, Task, Value, distinct
+from puretree.model.values import FrozenMap, Task, distinct
 
 MOST_NUMERIC_CLASSES = 30
 

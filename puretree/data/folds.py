@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 from random import Random
 
+from puretree.base.errors import DataError
+from puretree.base.options import amount, plain, whole
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.errors import DataError
-from puretree.model.options import amount, plain, whole
 
 
 def train_test_split(data: Dataset, *, test_size: float = 0.2, seed: int = 0) -> tuple[Dataset, Dataset]:

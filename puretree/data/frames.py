@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from puretree.model.errors import DataError, brief, listing
+from puretree.base.errors import DataError, brief, listing
 
 
 class RawColumn(NamedTuple):

@@ -8,11 +8,12 @@ from statistics import StatisticsError, correlation, mean, quantiles, stdev
 
 from attrs import field, frozen
 
+from puretree.base.errors import DataError
+from puretree.base.printable import Block, Grid, Printable
+from puretree.base.scalars import Value
+from puretree.base.wording import amount_text, value_text
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.errors import DataError
-from puretree.model.printable import Block, Grid, Printable
-from puretree.model.text import amount_text, value_text
-from puretree.model.values import Counts, FrozenMap, Value
+from puretree.model.values import Counts, FrozenMap
 
 MOST_VALUES_SHOWN = 12
 MOST_CORRELATIONS_SHOWN = 12

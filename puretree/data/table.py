@@ -7,9 +7,13 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from puretree.model.errors import DataError, listing
+from puretree.base.errors import DataError, listing
+from puretree.base.options import plain
+from puretree.base.pickles import new_fields_take_defaults
+from puretree.base.scalars import Value
 from puretree.model.features import Feature
-from puretree.model.values import FrozenMap, Task, Value
+from puretree.model.reading import Reading
+from puretree.model.values import FrozenMap, Task
 
 
 def pick(cells: Sequence[Any] | Mapping[Any, Any], indices: Sequence[Any]) -> tuple[Any, ...]:
@@ -21,12 +25,14 @@ def pick(cells: Sequence[Any] | Mapping[Any, Any], indices: Sequence[Any]) -> tu
     return itemgetter(*indices)(cells) if len(indices) > 1 else tuple(cells[index] for index in indices)
 
 
+@new_fields_take_defaults
 @frozen(slots=False, repr=False, kw_only=True)
 class Dataset:
     """Rows with their targets and weights, as `dataset` and the readers make them.
 
     Cells are stored by column, with None where they are missing. A target is None only in a file read with
-    `like=`. `skipped` gives the reason for each column that a reader left out.
+    `like=`. `skipped` gives the reason for each column that a reader left out. Rows with the same label in `groups`
+    belong together, and are never parted by a fold or a split; None is no label.
     """
 
     features: tuple[Feature, ...]
@@ -36,7 +42,9 @@ class Dataset:
     weights: tuple[float, ...]
     task: Task
     classes: tuple[Value, ...]
-    skipped: FrozenMap[str, str] = field(factory=FrozenMap, eq=False)
+    skipped: FrozenMap[str, str] = field(default=FrozenMap(), eq=False)
+    groups: tuple[Value, ...] | None = None
+    reading: Reading = field(default=Reading(), eq=False)
 
     @cached_property
     def rows(self) -> tuple[tuple[Value, ...], ...]:
@@ -62,13 +70,14 @@ class Dataset:
         """Return the rows at these positions, with the same features and classes."""
         chosen = list(indices)
         try:
-            if any(type(index).__name__.startswith("bool") for index in chosen[:1]):
+            if chosen and type(plain(chosen[0])) is bool:
                 raise TypeError
             targets, weights = pick(self.targets, chosen), pick(self.weights, chosen)
         except (IndexError, TypeError):
             raise DataError(f"take needs row numbers below {len(self)}, not {listing(chosen)}") from None
         columns = tuple(pick(cells, chosen) for cells in self.columns)
-        return evolve(self, columns=columns, targets=targets, weights=weights)
+        groups = None if self.groups is None else pick(self.groups, chosen)
+        return evolve(self, columns=columns, targets=targets, weights=weights, groups=groups)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self)} rows, {len(self.features)} features, {self.task} of {self.target!r}>"

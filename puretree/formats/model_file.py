@@ -2,20 +2,28 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from puretree.model.errors import DataError, brief, listing
+from attrs import asdict
+
+from puretree.base.errors import DataError, OptionError, brief, listing
+from puretree.base.files import FileError, FilePath, path_text, write_text
+from puretree.base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES
+from puretree.base.scalars import Value
 from puretree.model.features import Feature
-from puretree.model.files import FileError, FilePath, path_text, write_text
-from puretree.model.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES
-from puretree.model.nodes import Leaf, Node, Split
+from puretree.model.forest import Forest, Model, expect_model
+from puretree.model.nodes import FIGURES, Leaf, Node, Split, figures
+from puretree.model.reading import Reading
 from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
-from puretree.model.tree import Tree, expect_tree
-from puretree.model.values import Value, distinct
+from puretree.model.tree import Tree
+from puretree.model.values import distinct
 
 FORMAT = "puretree"
-VERSION = 1
+VERSION = 2
+
+Record = dict[str, Any]
+"""A JSON object."""
 
 _TESTS: Mapping[str, tuple[type[Test], tuple[str, ...]]] = {
     "threshold": (Threshold, ("value",)),
@@ -24,36 +32,57 @@ _TESTS: Mapping[str, tuple[type[Test], tuple[str, ...]]] = {
     "is_missing": (IsMissing, ()),
 }
 _TEST_NAMES = {kind: name for name, (kind, _) in _TESTS.items()}
-_STATISTICS = ("prediction", "weight", "impurity", "counts")
+_PAIRED = ("counts", "probabilities", "class_weight")  # Lists of pairs, as JSON's keys would turn 1 and True into text.
+_HEAD = ("format", "version", "target", "classes", "by_name", "features")
+_FACTS = ("costs", "favoured", "loss", "class_weight", "reading")
 
 
-def to_json(tree: Tree) -> str:
-    """Return the tree as JSON text, one node to a line. Equal data and options give equal bytes.
+def to_json(tree: Model) -> str:
+    """Return a tree or forest as JSON text, one node to a line. Equal data and options give equal bytes.
 
     >>> from_json(to_json(Tree(Leaf(True)))).classes
     (True,)
     """
-    nodes, children, _, _ = expect_tree(tree).outline
-    positions = {label: position for position, label in enumerate(tree.classes)}
-    head = {"format": FORMAT, "version": VERSION, "target": tree.target, "classes": tree.classes}
-    features = [
-        {"name": feature.name, "kind": feature.kind} | ({"values": feature.values} if feature.values else {})
-        for feature in tree.features
-    ]
-    lists = {"features": features, "nodes": [_record(*pair, positions) for pair in zip(nodes, children)]}
+    model = expect_model(tree)
+    first = model.trees[0]
+    head = {"format": FORMAT, "version": VERSION, "target": model.target, "classes": model.classes}
+    features = [asdict(feature, filter=lambda _, value: value not in ((), False)) for feature in model.features]
     try:
-        parts = [f' "{key}": {json.dumps(value)}' for key, value in (head | {"by_name": tree.by_name}).items()]
-        for key, items in lists.items():
-            parts.append(f' "{key}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "\n ]")
+        parts = [f' "{key}": {json.dumps(value)}' for key, value in (head | _facts(first)).items()]
+        parts.append(f' "features": {_lines(features)}')
+        lists = [_lines(_records(each)) for each in model.trees]
     except ValueError as error:
         raise DataError(f"the tree cannot be written as JSON: {error}") from None
+    parts.append(f' "nodes": {lists[0]}' if model is first else f' "trees": [{", ".join(lists)}]')
     text = "{\n" + ",\n".join(parts) + "\n}\n"
-    _check_limits(len(text), len(tree.features), len(tree.classes))
+    _check_limits(len(text), len(model.features), len(model.classes))
     return text
 
 
-def _record(node: Node, children: Sequence[int], positions: Mapping[Value, int]) -> dict[str, Any]:
-    record: dict[str, Any] = {}
+def _lines(records: Iterable[Record]) -> str:
+    return "[" + ",".join(f"\n  {json.dumps(record)}" for record in records) + "\n ]"
+
+
+def _facts(tree: Tree) -> Record:
+    """Return `by_name`, and the other facts that are not at their defaults."""
+    facts = {
+        "by_name": tree.by_name,
+        "costs": None if tree.costs is None else sorted([*pair, cost] for pair, cost in tree.costs.items()),
+        "favoured": tree.favoured,
+        "loss": None if tree.loss == "squared_error" else tree.loss,
+        "class_weight": None if tree.class_weight is None else sorted(tree.class_weight.items()),
+        "reading": tree.reading.record() or None,
+    }
+    return {key: value for key, value in facts.items() if value is not None}
+
+
+def _records(tree: Tree) -> list[Record]:
+    positions = {label: position for position, label in enumerate(tree.classes)}
+    return [_record(node, children, positions) for node, children in zip(tree.outline.nodes, tree.outline.children)]
+
+
+def _record(node: Node, children: Sequence[int], positions: Mapping[Value, int]) -> Record:
+    record: Record = {}
     if isinstance(node, Split):
         name = _TEST_NAMES[type(node.test)]
         record = {"test": name, "feature": node.test.feature}
@@ -63,14 +92,16 @@ def _record(node: Node, children: Sequence[int], positions: Mapping[Value, int])
         record |= {"children": children, "missing": node.missing, "unseen": node.unseen}
         if node.saw_missing:
             record["saw_missing"] = True
-    # Pairs, because the keys of a JSON object would turn 1 and True into text.
-    counts = sorted(node.counts.items(), key=lambda pair: positions[pair[0]]) or None
-    statistics = zip(_STATISTICS, (node.prediction, node.weight, node.impurity, counts))
-    return record | {key: value for key, value in statistics if value is not None}
+    for key, value in figures(node).items():
+        if key in _PAIRED:
+            value = sorted(value.items(), key=lambda pair: positions[pair[0]]) if value else None
+        if value is not None:
+            record[key] = value
+    return record
 
 
-def from_json(text: str | bytes) -> Tree:
-    """Read a tree from JSON text. Nothing in it is run, and all of it is checked."""
+def from_json(text: str | bytes) -> Any:
+    """Read a `Tree` or a `Forest` from JSON text. Nothing in it is run, and all of it is checked."""
     if not isinstance(text, str | bytes):
         raise DataError(f"from_json takes JSON text, not a {type(text).__name__}; load takes a path")
     _check_limits(size=len(text))
@@ -83,20 +114,53 @@ def from_json(text: str | bytes) -> Tree:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise DataError(f'not a model file: it does not say "format": "{FORMAT}"')
     version = document.get("version")
-    if type(version) is not int or version != VERSION:
-        raise DataError(f"the model file has version {brief(version)}; this puretree reads version {VERSION}")
-    _expect(document, "the model file", ("format", "version", "target", "classes", "by_name", "features", "nodes"))
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise DataError(f"the model file has version {brief(version)}; this puretree reads versions 1 to {VERSION}")
+    return _model(document)  # Version 2 only adds keys, each with a default that means what version 1 meant.
+
+
+def _model(document: Record) -> Model:
+    _expect(document, "the model file", (*_HEAD, "trees" if "trees" in document else "nodes"), _FACTS)
     _check_limits(columns=len(document["features"]), classes=len(document["classes"]))
     features = [
-        Feature(**_expect(record, f"feature {number}", ("name", "kind"), ("values",)))
+        Feature(**_expect(record, f"feature {number}", ("name", "kind"), ("values", "ordered", "partial")))
         for number, record in enumerate(document["features"])
     ]
-    classes = distinct(document["classes"], "the classes")
-    return Tree(_root(document["nodes"]), features, document["target"], classes, by_name=document["by_name"])
+    classes, facts = distinct(document["classes"], "the classes"), _read_facts(document)
+
+    def tree(records: object) -> Tree:
+        try:
+            return Tree(_root(records), features, document["target"], classes, **facts)
+        except OptionError as error:
+            raise DataError(str(error)) from None
+
+    if "nodes" in document:
+        return tree(document["nodes"])
+    trees = []
+    for number, records in enumerate(document["trees"]):
+        try:
+            trees.append(tree(records))
+        except DataError as error:
+            raise DataError(f"tree {number}: {error}") from None
+    return Forest(trees)
 
 
-def _root(records: list[Any]) -> Node:
+def _read_facts(document: Record) -> Record:
+    facts = {key: document[key] for key in ("by_name", *_FACTS) if key in document}
+    try:
+        if "costs" in facts:
+            facts["costs"] = {(true, predicted): cost for true, predicted, cost in facts["costs"]}
+        if "class_weight" in facts:
+            facts["class_weight"] = dict(facts["class_weight"])
+    except (TypeError, ValueError):
+        raise DataError("'costs' must list [true, predicted, cost], and 'class_weight' [label, factor]") from None
+    return facts | {"reading": Reading.from_record(facts.get("reading", {}))}
+
+
+def _root(records: object) -> Node:
     """Build from the last node back. In preorder a node's children are the last subtrees that were built."""
+    if not isinstance(records, list):
+        raise DataError(f"a tree must be a list of nodes, not a {type(records).__name__}")
     built: list[tuple[int, Node]] = []
     for number in reversed(range(len(records))):
         try:
@@ -108,14 +172,14 @@ def _root(records: list[Any]) -> Node:
     return built[0][1]
 
 
-def _node(record: Any, built: list[tuple[int, Node]]) -> Node:
+def _node(record: object, built: list[tuple[int, Node]]) -> Node:
     if not isinstance(record, dict) or "test" not in record:
-        return Leaf(**_expect(record, "a leaf", ("prediction",), _STATISTICS))
+        return Leaf(**_expect(record, "a leaf", ("prediction",), FIGURES))
     if not isinstance(record["test"], str) or record["test"] not in _TESTS:
         raise DataError(f"the test is {brief(record['test'])}, not one of {listing(_TESTS)}")
     kind, keys = _TESTS[record["test"]]
     required = ("test", "feature", *keys, "children", "missing", "unseen")
-    fields = _expect(record, "a split", required, ("saw_missing", *_STATISTICS))
+    fields = _expect(record, "a split", required, ("saw_missing", *FIGURES))
     del fields["test"]
     test = kind(*(fields.pop(key) for key in ("feature", *keys)))
     numbers = fields.pop("children")
@@ -128,12 +192,12 @@ def _node(record: Any, built: list[tuple[int, Node]]) -> Node:
     return Split(test, [child for _, child in below], **fields)
 
 
-_JSON_TYPES: Mapping[str, type] = {"by_name": bool} | dict.fromkeys(
-    ("classes", "features", "nodes", "values", "left", "right", "children", "counts"), list
+_JSON_TYPES: Mapping[str, type] = {"by_name": bool, "reading": dict} | dict.fromkeys(
+    ("classes", "features", "nodes", "values", "left", "right", "children", "trees", "costs", *_PAIRED), list
 )
 
 
-def _expect(record: Any, what: str, required: Sequence[str], optional: Sequence[str] = ()) -> dict[str, Any]:
+def _expect(record: object, what: str, required: Sequence[str], optional: Sequence[str] = ()) -> Record:
     if not isinstance(record, dict):
         raise DataError(f"{what} must be a JSON object, not a {type(record).__name__}")
     for key in required:
@@ -144,12 +208,12 @@ def _expect(record: Any, what: str, required: Sequence[str], optional: Sequence[
             raise DataError(f"{what} has the unknown key {brief(key)}")
         if key in _JSON_TYPES and type(value) is not _JSON_TYPES[key]:
             raise DataError(f"{key!r} of {what} must be a {_JSON_TYPES[key].__name__}")
-    if not all(type(pair) is list for pair in record.get("counts", ())):
-        raise DataError(f"'counts' of {what} must list [label, weight] pairs")
+        if key in _PAIRED and not all(type(pair) is list for pair in value):
+            raise DataError(f"{key!r} of {what} must list [label, amount] pairs")
     return record
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> Record:
     record = dict(pairs)
     if len(record) < len(pairs):
         raise ValueError(f"an object has a key twice: {listing(key for key, _ in pairs)}")
@@ -163,13 +227,13 @@ def _check_limits(size: int = 0, columns: int = 0, classes: int = 0) -> None:
             raise DataError(f"the model is past the limit of {limit:,} {unit} for a model file")
 
 
-def save(tree: Tree, path: FilePath) -> None:
+def save(tree: Model, path: FilePath) -> None:
     """Write a model file. If that fails, a file already at `path` is left as it was."""
     write_text(path, to_json(tree))
 
 
-def load(path: FilePath) -> Tree:
-    """Read a model file."""
+def load(path: FilePath) -> Any:
+    """Read a model file, which gives a `Tree` or a `Forest`."""
     try:
         with open(path_text(path), "rb") as file:
             _check_limits(size=os.fstat(file.fileno()).st_size)

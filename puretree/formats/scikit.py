@@ -6,12 +6,12 @@ from math import fsum, inf, isclose, nextafter
 from struct import pack, unpack
 from typing import Any
 
-from puretree.model.errors import DataError, OptionError
+from puretree.base.errors import DataError, OptionError
+from puretree.base.scalars import Value, tidy
 from puretree.model.features import Feature
 from puretree.model.nodes import Leaf, Node, Split
 from puretree.model.tests import IsMissing, Threshold
 from puretree.model.tree import Tree
-from puretree.model.values import Value, tidy
 from puretree.model.walks import Build, unfold
 
 

@@ -6,23 +6,24 @@ from typing import Any
 
 from attrs import field, frozen
 
-from puretree.data.learner import Progress
+from puretree.base.errors import OptionError, brief, listing
+from puretree.base.limits import MAX_WEIGHT
+from puretree.base.options import Check, amount, option, plain, whole
+from puretree.base.progress import Progress
+from puretree.base.scalars import Value
 from puretree.data.table import Dataset
-from puretree.learners.candidates import Candidate, rounding
 from puretree.learners.grower import NO_CANDIDATE, PURE, Appraisal, Division, grow
 from puretree.learners.impurity import Criterion, entropy, gini, variance
-from puretree.learners.problem import ClassProblem, NumberProblem
 from puretree.learners.pruning import prune
-from puretree.learners.search import Sample, Search
+from puretree.learners.search.candidates import Candidate, rounding
+from puretree.learners.search.problem import ClassProblem, NumberProblem
+from puretree.learners.search.sample import Sample, Search
+from puretree.learners.search.tuned.classes import ClassSearch
+from puretree.learners.search.tuned.numbers import NumberSearch
 from puretree.learners.sweep import PlainSweep
-from puretree.learners.tuned.classes import ClassSearch
-from puretree.learners.tuned.numbers import NumberSearch
-from puretree.model.errors import OptionError, brief, listing
-from puretree.model.limits import MAX_WEIGHT
-from puretree.model.options import Check, amount, option, plain, whole
+from puretree.model.evidence import decrease
 from puretree.model.tree import Tree
-from puretree.model.values import FrozenMap, Value
-from puretree.scoring.importances import decrease
+from puretree.model.values import FrozenMap
 
 _CRITERIA: Mapping[str, Criterion] = {"gini": gini, "entropy": entropy}
 

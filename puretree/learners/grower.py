@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from puretree.data.learner import Progress
-from puretree.learners.candidates import Candidate
-from puretree.learners.search import Sample
+from puretree.base.progress import Progress
+from puretree.learners.search.candidates import Candidate
+from puretree.learners.search.sample import Sample
 from puretree.model import unchecked
+from puretree.model.evidence import decrease
 from puretree.model.nodes import Leaf, Node
 from puretree.model.walks import Build, unfold
-from puretree.scoring.importances import decrease
 
 PURE = "all its rows have the same target"
 NO_CANDIDATE = "no test separates its rows"

@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from puretree.data.learner import Progress
+from puretree.base.options import amount, one_of, option, whole
+from puretree.base.progress import Progress
+from puretree.base.scalars import Value
 from puretree.data.table import Dataset
-from puretree.learners.candidates import Candidate, exact_threshold, rounding
 from puretree.learners.grower import NO_CANDIDATE, PURE, Appraisal, Division, grow
 from puretree.learners.impurity import entropy, gain_ratio, information_gain, split_information
-from puretree.learners.problem import ClassProblem, Rows
-from puretree.learners.search import Sample, Search
-from puretree.learners.tuned.classes import ClassSearch
-from puretree.learners.weights import as_integers
-from puretree.model.options import amount, one_of, option, whole
+from puretree.learners.search.candidates import Candidate, exact_threshold, rounding
+from puretree.learners.search.problem import ClassProblem, Rows
+from puretree.learners.search.sample import Sample, Search
+from puretree.learners.search.tuned.classes import ClassSearch
+from puretree.learners.search.weights import as_integers
 from puretree.model.tests import Category, IsMissing, Test, Threshold
 from puretree.model.tree import Tree
-from puretree.model.values import Value
 
 
 @frozen(kw_only=True)

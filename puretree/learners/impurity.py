@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from math import fsum, isclose, log2
 from typing import Any
 
-from puretree.model.errors import DataError, brief
+from puretree.base.errors import DataError, brief
 
 Criterion = Callable[[Counter[Any]], float]
 

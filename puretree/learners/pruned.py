@@ -1,25 +1,26 @@
 """`Pruned`: a tree cut back to the size that cross-validates best."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from math import fsum, inf, sqrt
 from typing import Any
 
 from attrs import evolve, field, frozen
 
+from puretree.base.errors import OptionError, brief
+from puretree.base.executors import Executor
+from puretree.base.options import one_of, option, whole
+from puretree.base.progress import Progress, expect_progress, stage
 from puretree.data.folds import deal_folds, fold_rows
-from puretree.data.learner import Learner, Progress, expect_progress, stage
 from puretree.data.table import Dataset
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.id3 import Id3
+from puretree.learners.protocol import Fitted, Learner, Method, as_method
 from puretree.learners.pruning import collapse_alphas, cut_at, path_of
-from puretree.learners.weights import class_factors, weighty
-from puretree.model.errors import OptionError, brief
+from puretree.learners.pruning_table import PruningRow, PruningTable
+from puretree.learners.search.weights import class_factors, weighty
 from puretree.model.nodes import Split
-from puretree.model.options import one_of, option, whole
-from puretree.model.printable import Block, Grid, Printable
-from puretree.model.text import amount_text
 from puretree.model.tree import Tree
 
 SAME_ERROR = 1e-9  # Relative. Errors this close tie, and the smaller tree wins.
@@ -31,7 +32,7 @@ def _prunable(_owner: Any, _field: Any, learner: Any) -> None:
 
 
 @frozen
-class Pruned:
+class Pruned(Method):
     """Grow with `learner`, then prune to the least cross-validated error.
 
     With `one_se`, take the smallest tree whose error is within one standard error of the least.
@@ -46,52 +47,16 @@ class Pruned:
     seed: int = option(0, whole())
     one_se: bool = option(False, one_of(False, True))
 
-    def grow(self, data: Dataset, progress: Progress) -> Tree:
-        return pruning_table(data, self, progress=progress).tree
+    def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
+        table = pruning_table(data, self, progress=progress)
+        return Fitted(table.tree, pruning=table)
 
+    @property
+    def grower(self) -> Learner:
+        return self.learner
 
-def unpruned(learner: Learner) -> Any:
-    """Return the learner that grows the tree: the one inside a `Pruned`, or else this one."""
-    return learner.learner if isinstance(learner, Pruned) else learner
-
-
-@frozen
-class PruningRow:
-    """One subtree: the alpha that was tried for it, and its error rate or mean squared error on held-out rows."""
-
-    alpha: float
-    n_leaves: int
-    error: float
-    standard_error: float
-
-
-@frozen
-class PruningTable(Printable):
-    """The subtrees from largest to smallest, the position of the chosen one, and that tree."""
-
-    rows: tuple[PruningRow, ...]
-    chosen: int
-    tree: Tree = field(repr=False)
-
-    def __iter__(self) -> Iterator[PruningRow]:
-        return iter(self.rows)
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, position: int) -> PruningRow:
-        return self.rows[position]
-
-    def blocks(self) -> list[Block]:
-        error = "cross-validated " + ("error rate" if self.tree.classes else "mean squared error")
-        lines = [
-            [
-                "chosen" * (at == self.chosen),
-                *map(amount_text, (row.alpha, row.n_leaves, row.error, row.standard_error)),
-            ]
-            for at, row in enumerate(self.rows)
-        ]
-        return [Grid(["", "alpha", "leaves", error, "standard error"], lines)]
+    def with_options(self, **changes: object) -> "Pruned":
+        return evolve(self, learner=as_method(self.learner).with_options(**changes))
 
 
 def pruning_table(
@@ -134,7 +99,9 @@ def pruning_table(
     chosen = _smallest_within(rows, min(row.error for row in rows) + slack)
     if options.one_se:
         chosen = _smallest_within(rows, rows[chosen].error + rows[chosen].standard_error + slack)
-    return PruningTable(rows, chosen, cut_at(tree, alphas, path[chosen].alpha))
+    return PruningTable(
+        rows, chosen, cut_at(tree, alphas, path[chosen].alpha), "error rate" if tree.classes else "mean squared error"
+    )
 
 
 def _smallest_within(rows: Sequence[PruningRow], error: float) -> int:

@@ -10,12 +10,12 @@ from sys import float_info
 
 from attrs import evolve, frozen
 
-from puretree.model.errors import OptionError
+from puretree.base.errors import OptionError
+from puretree.base.options import amount
+from puretree.model.evidence import cost, decrease
 from puretree.model.nodes import Node, Split
-from puretree.model.options import amount
 from puretree.model.tree import Tree, expect_node, expect_tree
 from puretree.model.walks import Build, unfold
-from puretree.scoring.importances import cost, decrease
 
 SAME_ALPHA = 1e-10  # Relative. Alphas this close differ only by rounding, and are one step of the path.
 

@@ -6,12 +6,12 @@ from functools import reduce
 from itertools import accumulate
 from typing import Any
 
-from puretree.learners.candidates import MOST_EXACT_CATEGORIES, Candidate, midpoint, rankings, rounding
+from puretree.base.scalars import Value
 from puretree.learners.impurity import remaining
-from puretree.learners.problem import Rows
-from puretree.learners.search import Sample, Search
+from puretree.learners.search.candidates import MOST_EXACT_CATEGORIES, Candidate, midpoint, rankings, rounding
+from puretree.learners.search.problem import Rows
+from puretree.learners.search.sample import Sample, Search
 from puretree.model.tests import IsMissing, Subset, Test, Threshold
-from puretree.model.values import Value
 
 Side = tuple[int, Counter[Any]]
 """The number of rows on one side of a split, and the weight of each label there."""

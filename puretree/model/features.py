@@ -3,23 +3,31 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from puretree.model.errors import DataError, brief, listing
+from puretree.base.errors import DataError, brief, listing
+from puretree.base.pickles import new_fields_take_defaults
+from puretree.base.scalars import TYPE_NAMES, Value
 from puretree.model.nodes import Node, Split
 from puretree.model.tests import IsMissing, Threshold, named_values
-from puretree.model.values import TYPE_NAMES, Value, distinct
+from puretree.model.values import distinct
 
 Kind = Literal["number", "category"]
+
+MOST_LISTED_VALUES = 50  # A column with more may hold names or addresses, which a model should not give away.
 
 
 def _values(values: Iterable[Value]) -> tuple[Value, ...]:
     return distinct(values, "a feature's values")
 
 
-@frozen
+@new_fields_take_defaults
+@frozen(repr=False)
 class Feature:
     """A column: its name, its kind and, for a category, its values in order.
+
+    If it is `ordered`, that order means something, and a test parts a first run of the values from the rest. If it
+    is `partial`, the training data had more values, and only those that a test names are listed.
 
     >>> Feature("sky", "category", ("rain", "sun")).values
     ('rain', 'sun')
@@ -28,19 +36,40 @@ class Feature:
     name: str
     kind: Kind
     values: tuple[Value, ...] = field(default=(), converter=_values)
+    ordered: bool = field(default=False, kw_only=True)
+    partial: bool = field(default=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise DataError(f"a feature's name must be text, not {brief(self.name)}")
         if self.kind not in ("number", "category"):
             raise DataError(f"the kind of {self.name!r} is 'number' or 'category', not {brief(self.kind)}")
-        if self.kind == "number" and self.values:
+        if self.is_number and self.values:
             raise DataError(f"{self.name!r} is a number, so it cannot list values")
+        for name, flag in ("ordered", self.ordered), ("partial", self.partial):
+            if type(flag) is not bool or (flag and self.is_number):
+                raise DataError(f"{self.name!r} cannot have {name}={brief(flag)}; a category may have True")
+
+    def __repr__(self) -> str:
+        flags = "".join(f", {name}=True" for name in ("ordered", "partial") if getattr(self, name))
+        return f"Feature(name={self.name!r}, kind={self.kind!r}, values={self.values!r}{flags})"
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind == "number"
+
+    @property
+    def is_text(self) -> bool:
+        return self.holds == "text"
+
+    @property
+    def is_boolean(self) -> bool:
+        return self.holds == "booleans"
 
     @property
     def holds(self) -> str | None:
         """What its cells are: "text", "booleans" or "numbers"; None for a category that lists no value."""
-        if self.kind == "number":
+        if self.is_number:
             return "numbers"
         return TYPE_NAMES[type(self.values[0])] if self.values else None
 
@@ -66,19 +95,38 @@ def infer_features(nodes: Iterable[Node]) -> tuple[Feature, ...]:
     )
 
 
+def without_unnamed_values(features: Sequence[Feature], nodes: Iterable[Node]) -> tuple[Feature, ...]:
+    """Of each many-valued category, keep only the values that one of these nodes names."""
+    named: dict[str, set[Value]] = {f.name: set() for f in features if f.partial or len(f.values) > MOST_LISTED_VALUES}
+    for node in nodes if named else ():
+        if isinstance(node, Split) and node.test.feature in named:
+            named[node.test.feature].update(named_values(node.test))
+    return tuple(
+        evolve(f, values=[value for value in f.values if value in named[f.name]], partial=True)
+        if f.name in named and len(named[f.name]) < len(f.values)
+        else f
+        for f in features
+    )
+
+
 def infer_classes(nodes: Sequence[Node]) -> tuple[Value, ...]:
     """Return the sorted labels, or none if the tree predicts floats and has no counts, as in regression."""
-    labels = [label for node in nodes for label in (node.prediction, *node.counts) if label is not None]
+    labels = [
+        label
+        for node in nodes
+        for label in (node.prediction, *node.counts, *(node.probabilities or ()))
+        if label is not None
+    ]
     if len({TYPE_NAMES[type(label)] for label in labels}) > 1:
         raise DataError(f"the predictions mix text, booleans and numbers: {listing(dict.fromkeys(labels))}")
-    if float in map(type, labels) and not any(node.counts for node in nodes):
+    if float in map(type, labels) and not any(node.counts or node.probabilities for node in nodes):
         return ()
     return tuple(sorted(set(labels)))
 
 
 def check_nodes(nodes: Iterable[Node], features: Sequence[Feature], classes: Sequence[Value]) -> None:
     """Refuse a node that tests an unknown column or value, or names an unknown class."""
-    numbers = {feature.name for feature in features if feature.kind == "number"}
+    numbers = {feature.name for feature in features if feature.is_number}
     values = {feature.name: frozenset(feature.values) for feature in features}
     holds = {feature.name: feature.holds for feature in features}
     if len(values) < len(features):
@@ -93,6 +141,9 @@ def check_nodes(nodes: Iterable[Node], features: Sequence[Feature], classes: Seq
             raise DataError(f"node {number} predicts {brief(prediction)}, which is not {allowed}")
         if not labels.issuperset(node.counts):
             raise DataError(f"node {number} counts {listing(node.counts)}; the classes are {listing(classes)}")
+        if node.probabilities and not labels.issuperset(node.probabilities):
+            given = listing(node.probabilities)
+            raise DataError(f"node {number} has probabilities for {given}; the classes are {listing(classes)}")
         if type(node) is not Split:
             continue
         test, name = node.test, node.test.feature

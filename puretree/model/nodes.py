@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import fsum, inf
 from typing import Any
 
-from attrs import Factory, field, frozen
+from attrs import Factory, field, fields_dict, frozen
 
-from puretree.model.errors import DataError, brief
+from puretree.base.errors import DataError, brief
+from puretree.base.pickles import new_fields_take_defaults
+from puretree.base.scalars import Value
 from puretree.model.tests import IsMissing, Test
-from puretree.model.values import Counts, Value, known
+from puretree.model.values import Counts, known
 
 NO_COUNTS = Counts()
+PROBABILITY_SLACK = 1e-6
 
 
 def _label(value: Value) -> Value:
@@ -48,6 +51,28 @@ def _counts(counts: Mapping[Value, float] | Iterable[tuple[Value, float]]) -> Co
     return Counts((label, weight) for label, weight in checked.items() if weight)
 
 
+def _probabilities(shares: Mapping[Value, float] | Iterable[tuple[Value, float]] | None) -> Counts | None:
+    if shares is None:
+        return None
+    try:
+        checked = Counts((known(label, "a label"), known(p, "a probability")) for label, p in dict(shares).items())
+        valid = all(type(p) is not bool and 0 <= p <= 1 for p in checked.values())
+    except (TypeError, ValueError):
+        valid = False
+    if not valid or abs(fsum(checked.values()) - 1) > PROBABILITY_SLACK:
+        raise DataError(f"probabilities must map labels to numbers from 0 to 1 that add up to 1, not {brief(shares)}")
+    return checked
+
+
+def _mean(value: float | None) -> float | None:
+    if value is None:
+        return None
+    number: float = known(value, "a mean")
+    if type(number) not in (int, float):
+        raise DataError(f"a mean must be a number, not {brief(value)}")
+    return number
+
+
 def _children(children: Iterable["Node"]) -> tuple["Node", ...]:
     try:
         found = tuple(children)
@@ -65,9 +90,13 @@ def heaviest(children: Sequence["Node"]) -> int:
     return weights.index(max(weights)) if weights else 0
 
 
+@new_fields_take_defaults
 @frozen(repr=False)
 class Leaf:
-    """The end of a path: a prediction and, if a learner made it, the statistics of its training rows.
+    """The end of a path: an answer and, if a learner made it, the evidence of its training rows.
+
+    The answer is `prediction` and `probabilities`; without those, the counts give the probabilities. The evidence is
+    `weight`, `impurity`, `counts` and, where a predicted number is not the mean of the rows, their `mean`.
 
     >>> Leaf("go", weight=4, counts={"go": 3, "stay": 1}).counts["stay"]
     1
@@ -77,6 +106,8 @@ class Leaf:
     weight: float | None = field(default=None, kw_only=True, converter=_amount)
     impurity: float | None = field(default=None, kw_only=True, converter=_amount)
     counts: Counts = field(default=NO_COUNTS, kw_only=True, converter=_counts)
+    probabilities: Counts | None = field(default=None, kw_only=True, converter=_probabilities)
+    mean: float | None = field(default=None, kw_only=True, converter=_mean)
 
     def __repr__(self) -> str:
         return f"Leaf({self.prediction!r}{_statistics_text(self)})"
@@ -104,6 +135,8 @@ class Split:
     weight: float | None = field(default=None, kw_only=True, converter=_amount)
     impurity: float | None = field(default=None, kw_only=True, converter=_amount)
     counts: Counts = field(default=NO_COUNTS, kw_only=True, converter=_counts)
+    probabilities: Counts | None = field(default=None, kw_only=True, converter=_probabilities)
+    mean: float | None = field(default=None, kw_only=True, converter=_mean)
 
     def __attrs_post_init__(self) -> None:
         test, size, missing, unseen = self.test, len(self.children), self.missing, self.unseen
@@ -130,11 +163,17 @@ class Split:
         branch = self.test.branch(value)
         return self.unseen if branch is None else branch
 
+    def blend_shares(self) -> list[float]:
+        """Return each child's share of a blended row: by weight, or equal if the children have none."""
+        weights = [child.weight or 0 for child in self.children]
+        total = fsum(weights)
+        return [weight / total if total else 1 / len(weights) for weight in weights]
+
     def as_leaf(self) -> Leaf:
         """Return this node cut back to a leaf."""
         if self.prediction is None:
             raise DataError(f"the split on {self.test.feature!r} has no prediction, so it cannot be a leaf")
-        return Leaf(self.prediction, weight=self.weight, impurity=self.impurity, counts=self.counts)
+        return Leaf(**figures(self))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Split):
@@ -144,7 +183,7 @@ class Split:
     def __hash__(self) -> int:
         return hash(_flatten(self))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _unflatten, (_flatten(self),)
 
     def __repr__(self) -> str:
@@ -154,7 +193,7 @@ class Split:
             item = pending.pop()
             if isinstance(item, Split):
                 parts.append(f"Split({item.test!r}, [")
-                saw = ", saw_missing=True" * item.saw_missing
+                saw = ", saw_missing=True" if item.saw_missing else ""
                 label = "" if item.prediction is None else f", prediction={item.prediction!r}"
                 routes = f"missing={item.missing}, unseen={item.unseen}{saw}"
                 pending.append(f"], {routes}{label}{_statistics_text(item)})")
@@ -166,7 +205,13 @@ class Split:
 
 Node = Leaf | Split
 
-_SPLIT_KEYWORDS = ("unseen", "missing", "saw_missing", "prediction", "weight", "impurity", "counts")
+FIGURES = tuple(fields_dict(Leaf))
+_SPLIT_KEYWORDS = ("unseen", "missing", "saw_missing", *FIGURES)  # Pickles hold them in this order, so add at the end.
+
+
+def figures(node: Node) -> dict[str, Value]:
+    """Return a node's answer and evidence, as the keywords that `Leaf` and `Split` share."""
+    return {name: getattr(node, name) for name in FIGURES}
 
 
 def preorder(root: Node) -> Iterator[Node]:
@@ -179,17 +224,12 @@ def preorder(root: Node) -> Iterator[Node]:
             pending += node.children[::-1]
 
 
-def wrong_weight(node: Node) -> float:
-    """Return the weight of a node's training rows that are not of the class that it predicts."""
-    return fsum(weight for label, weight in node.counts.items() if label != node.prediction)
-
-
 def _statistics_text(node: Node) -> str:
-    statistics = {"weight": node.weight, "impurity": node.impurity, "counts": node.counts or None}
+    statistics = figures(node) | {"prediction": None, "counts": node.counts or None}
     return "".join(f", {name}={value!r}" for name, value in statistics.items() if value is not None)
 
 
-def _flatten(root: Node) -> tuple[Any, ...]:
+def _flatten(root: Node) -> tuple[object, ...]:
     return tuple(
         node if isinstance(node, Leaf) else (node.test, *(getattr(node, name) for name in _SPLIT_KEYWORDS))
         for node in preorder(root)

@@ -1,33 +1,23 @@
 """Send a checked row down a tree, by `Split.route`, and read off the answer."""
 
-from collections.abc import Mapping, Sequence
-from math import fsum
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
+from puretree.base.scalars import Value
+from puretree.model.answers import Answers, Shares, winner
+from puretree.model.forest import Model
 from puretree.model.nodes import Split
-from puretree.model.values import Value
-
-if TYPE_CHECKING:
-    from puretree.model.tree import Tree
-
-BLEND_TIE = 1e-9  # Blended probabilities this close are equal but for rounding.
+from puretree.model.tree import Tree
 
 
 class Reach(NamedTuple):
     """The leaves that a row reaches, as (node number, share) in preorder, and whether any split blended."""
 
-    leaves: list[tuple[int, float]]
+    leaves: tuple[tuple[int, float], ...]
     blended: bool
 
 
-def blend_shares(split: Split) -> list[float]:
-    """Return each child's share of a blended row: by weight, or equal if the children have none."""
-    weights = [child.weight or 0 for child in split.children]
-    total = fsum(weights)
-    return [weight / total if total else 1 / len(weights) for weight in weights]
-
-
-def reach(tree: "Tree", cells: Mapping[str, Value]) -> Reach:
+def reach(tree: Tree, cells: Mapping[str, Value]) -> Reach:
     """Follow a checked row to its leaf, or to several if a split blends."""
     nodes, children, _, _ = tree.outline
     leaves = []
@@ -39,16 +29,16 @@ def reach(tree: "Tree", cells: Mapping[str, Value]) -> Reach:
             branch = node.route(cells[node.test.feature])
             if branch is None:
                 blended = True
-                parts = zip(children[number], blend_shares(node))
+                parts = zip(children[number], node.blend_shares())
                 pending += reversed([(child, share * part) for child, part in parts if part])
                 break
             number = children[number][branch]
         else:
             leaves.append((number, share))
-    return Reach(leaves, blended)
+    return Reach(tuple(leaves), blended)
 
 
-def passed_nodes(tree: "Tree", reached: Reach) -> set[int]:
+def passed_nodes(tree: Tree, reached: Reach) -> set[int]:
     """Return the numbers of the reached leaves and of all nodes above them."""
     passed = {-1}
     for number, _ in reached.leaves:
@@ -58,44 +48,30 @@ def passed_nodes(tree: "Tree", reached: Reach) -> set[int]:
     return passed - {-1}
 
 
-def distribution(tree: "Tree", number: int) -> dict[Value, float]:
-    """Return the probabilities at a leaf, without the classes that have none.
-
-    An empty leaf answers as its parent does, and a leaf without counts is certain.
-    """
-    nodes, _, parents, _ = tree.outline
-    source = number
-    while source and nodes[source].weight == 0 and not nodes[source].counts:
-        source = parents[source]
-    counts = nodes[source].counts
-    if not counts:
-        return {nodes[number].prediction: 1.0}
-    total = fsum(counts.values())
-    return {label: weight / total for label, weight in counts.items()}
+def probabilities(model: Model, *reaches: Reach) -> dict[Value, float]:
+    """Return the probabilities of a row, given its reach in each tree, without the classes that have none."""
+    return _average(model, reaches, Answers.probabilities)
 
 
-def probabilities(tree: "Tree", leaves: Sequence[tuple[int, float]]) -> dict[Value, float]:
-    """Return the probabilities over the reached leaves, without the classes that have none.
+def prediction(model: Model, *reaches: Reach) -> Value:
+    """Return the prediction of a row's one leaf or, of several, the class that their ballots favour or their mean."""
+    trees = model.trees
+    if len(trees) == 1 and not reaches[0].blended:
+        return trees[0].outline.nodes[reaches[0].leaves[0][0]].prediction
+    if model.classes:
+        return winner(_average(model, reaches, Answers.ballot), model.tie_order)
+    total = 0.0
+    for tree, reached in zip(trees, reaches):
+        for number, share in reached.leaves:
+            total += share * tree.outline.nodes[number].prediction
+    return total / len(trees)
 
-    The sums are plain and in preorder, so that exported code can repeat them bit for bit.
-    """
+
+def _average(model: Model, reaches: Sequence[Reach], read: Callable[[Answers, int], Shares]) -> dict[Value, float]:
+    """The sums are plain, tree by tree and in preorder, so that exported code can repeat them bit for bit."""
     totals: dict[Value, float] = {}
-    for number, share in leaves:
-        for label, probability in distribution(tree, number).items():
-            totals[label] = totals.get(label, 0.0) + share * probability
-    return totals
-
-
-def prediction(tree: "Tree", reached: Reach) -> Value:
-    """Return the leaf's own prediction or, after blending, the first most probable class or the mean."""
-    nodes = tree.outline.nodes
-    if not reached.blended:
-        return nodes[reached.leaves[0][0]].prediction
-    if tree.classes:
-        totals = probabilities(tree, reached.leaves)
-        floor = max(totals.values()) - BLEND_TIE
-        return next(label for label in tree.classes if totals.get(label, 0.0) >= floor)
-    mean = 0.0
-    for number, share in reached.leaves:
-        mean += share * nodes[number].prediction
-    return mean
+    for tree, reached in zip(model.trees, reaches):
+        for number, share in reached.leaves:
+            for label, part in read(tree.answers, number).items():
+                totals[label] = totals.get(label, 0.0) + share * part
+    return {label: total / len(reaches) for label, total in totals.items()}

@@ -7,8 +7,9 @@ from typing import ClassVar
 
 from attrs import field, frozen
 
-from puretree.model.errors import DataError, brief, listing
-from puretree.model.values import Value, distinct, known
+from puretree.base.errors import DataError, brief, listing
+from puretree.base.scalars import Value
+from puretree.model.values import distinct, known
 
 
 def _name(feature: str) -> str:
@@ -130,6 +131,10 @@ Test = Threshold | Category | Subset | IsMissing
 
 def named_values(test: Test) -> tuple[Value, ...]:
     """Return the categories that a test has a branch for, in a fixed order."""
-    if isinstance(test, Subset):
-        return (*sorted(test.left), *sorted(test.right))
-    return test.values if isinstance(test, Category) else ()
+    match test:
+        case Subset():
+            return (*sorted(test.left), *sorted(test.right))
+        case Category():
+            return test.values
+        case Threshold() | IsMissing():
+            return ()

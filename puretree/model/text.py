@@ -1,138 +1,171 @@
-"""The text view of a tree, and the wording of values and conditions that other views share."""
+"""The text view of a tree, and the wording of conditions and outcomes that other views share."""
 
-from collections.abc import Iterable, Mapping
-from math import sqrt
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from math import fsum, sqrt
+from typing import Protocol
 
-from puretree.model.nodes import Node, Split, heaviest, wrong_weight
-from puretree.model.routing import blend_shares
+from puretree.base.scalars import Value
+from puretree.base.wording import amount_text, set_text, value_text
+from puretree.model.answers import Answers, Costs
+from puretree.model.evidence import real_counts, real_weight, wrong_weight
+from puretree.model.features import Feature
+from puretree.model.nodes import Node, Split, heaviest
 from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
-from puretree.model.values import Value, tidy
+from puretree.model.walks import Outline
 
-if TYPE_CHECKING:
-    from puretree.model.tree import Tree
-
+RARE = 0.5  # Of an even share: a class with less of the rows is rare, and each leaf shows its rate.
 MAX_INDENT = 40  # Deeper lines give their depth instead, or a chain's text would grow with its square.
-_ORDINARY = dict.fromkeys(map(ord, "\u00a0\u3000\u200c\u200d"))  # Spaces and joiners that ordinary writing needs.
 
 
-def value_text(value: Value) -> str:
-    """Write a name, label or number exactly, on one line, quoted only if it would not show otherwise.
+class Shown(Protocol):
+    """The parts of a `Tree` that its text needs. `Tree` prints itself with this file, so cannot be imported here."""
 
-    >>> print(value_text("sun"), value_text("two\\nlines"), value_text(30.0), value_text(0.1 + 0.2))
-    sun 'two\\nlines' 30 0.30000000000000004
-    """
-    if isinstance(value, str):
-        shows = value.isprintable() or value.translate(_ORDINARY).isprintable()
-        return value if value and shows and value == value.strip() else repr(value)
-    return repr(tidy(value) if isinstance(value, float) else value)
-
-
-def amount_text(amount: float, digits: int = 4) -> str:
-    """Write a statistic with at least `digits` significant digits.
-
-    >>> amount_text(15.26789), amount_text(123456.7), amount_text(0.000012345)
-    ('15.27', '123457', '1.234e-05')
-    """
-    return f"{amount:.0f}" if 10 ** (digits - 1) <= abs(amount) < 1e15 else f"{amount:.{digits}g}"
-
-
-def set_text(values: Iterable[Value], limit: int | None = None) -> str:
-    """Write a set of categories, sorted, or only the first `limit` of them.
-
-    >>> set_text({"b", "a, c"})
-    "{'a, c', b}"
-    """
-    listed = sorted(values)
-    shown = [repr(value) if "," in str(value) else value_text(value) for value in listed[:limit]]
-    return "{" + ", ".join(shown) + f", and {len(listed) - len(shown)} more" * (len(shown) < len(listed)) + "}"
+    @property
+    def outline(self) -> Outline: ...
+    @property
+    def answers(self) -> Answers: ...
+    @property
+    def tested(self) -> Mapping[str, Feature]: ...
+    @property
+    def classes(self) -> tuple[Value, ...]: ...
+    @property
+    def costs(self) -> Costs | None: ...
+    @property
+    def favoured(self) -> Value: ...
+    @property
+    def loss(self) -> str: ...
+    @property
+    def class_weight(self) -> Mapping[Value, float] | None: ...
 
 
-def row_text(cells: Mapping[str, Value]) -> str:
-    """Write a row's cells.
-
-    >>> row_text({"age": 30, "sky": None})
-    'age = 30, sky is missing'
-    """
-    return ", ".join(
-        f"{value_text(name)} {'is missing' if cell is None else '= ' + value_text(cell)}"
-        for name, cell in cells.items()
-    )
-
-
-def branch_text(test: Test, branch: int, limit: int | None = None) -> str:
+def branch_text(test: Test, branch: int, feature: Feature | None = None) -> str:
     """Write what a branch asks of the feature, without the feature's name.
 
-    >>> branch_text(Threshold("age", 30), 1)
-    '> 30'
+    >>> grade = Feature("grade", "category", ("A", "B", "C"), ordered=True)
+    >>> branch_text(Threshold("age", 30), 1), branch_text(Subset("grade", {"A", "B"}, {"C"}), 0, grade)
+    ('> 30', '<= B')
     """
-    if isinstance(test, Threshold):
-        return f"{'>' if branch else '<='} {value_text(test.value)}"
-    if isinstance(test, IsMissing):
-        return "is not missing" if branch else "is missing"
-    values = [test.values[branch]] if isinstance(test, Category) else [*(test.left, test.right)[branch]]
-    return f"= {value_text(values[0])}" if len(values) == 1 else f"in {set_text(values, limit)}"
+    match test:
+        case Threshold():
+            return _comparison(branch, test.value)
+        case IsMissing():
+            return "is not missing" if branch else "is missing"
+        case Category():
+            return f"= {value_text(test.values[branch])}"
+        case Subset():
+            if feature and (last := last_on_the_left(test, feature)) is not None:
+                return _comparison(branch, last)
+            values = test.right if branch else test.left
+            if not values:
+                return "is any other"
+            return f"= {value_text(min(values))}" if len(values) == 1 else f"in {set_text(values)}"
 
 
-def conditions(split: Split, limit: int | None = None) -> list[str]:
+def _comparison(branch: int, value: Value) -> str:
+    return f"{'>' if branch else '<='} {value_text(value)}"
+
+
+def last_on_the_left(test: Test, feature: Feature) -> Value:
+    """Return the value after which a test cuts an ordered category in two, or None if it does no such thing."""
+    if not (feature.ordered and isinstance(test, Subset) and test.left and test.right):
+        return None
+    first, rest = feature.values[: len(test.left)], feature.values[len(test.left) :]
+    return first[-1] if test.left == set(first) and test.right == set(rest) else None
+
+
+def conditions(split: Split, feature: Feature) -> list[str]:
     """For each branch, write all that takes it, without the feature's name."""
-    return [
-        (branch_text(split.test, at, limit) if (value := _excluded(split, at)) is None else f"!= {value_text(value)}")
-        + detour
-        for at, detour in enumerate(_detours(split))
-    ]
-
-
-def _excluded(split: Split, branch: int) -> Value:
-    """Return the one category that does not take this branch, if that is shorter to say than those that do."""
-    if isinstance(split.test, Subset) and branch == split.unseen:
-        own, other = (split.test.right, split.test.left) if branch else (split.test.left, split.test.right)
-        if len(other) == 1 and not 0 < len(own) <= 3:
-            return min(other)
-    return None
-
-
-def _detours(split: Split) -> list[str]:
-    """For each branch, write what else takes it: missing or unseen values.
-
-    Nothing is written where no training row was missing and they simply follow the heaviest child.
-    """
-    notes = [""] * len(split.children)
+    texts = [branch_text(split.test, branch, feature) for branch in range(len(split.children))]
     if isinstance(split.test, IsMissing):
-        return notes
-    usual = heaviest(split.children)
+        return texts
+    excluded = None if feature.ordered else _excluded(split)
+    if excluded is not None:
+        texts[split.unseen] = f"!= {value_text(excluded)}"
+    texts = [text + detour for text, detour in zip(texts, _missing_detours(split))]
+    says_unseen = excluded is not None or isinstance(split.test, Threshold) or _is_any_other(split)
+    if split.unseen != heaviest(split.children) and not says_unseen:
+        texts[split.unseen] += " or unseen"
+    return texts
+
+
+def _is_any_other(split: Split) -> bool:
+    return isinstance(split.test, Subset) and not (split.test.right if split.unseen else split.test.left)
+
+
+def _excluded(split: Split) -> Value:
+    """Return the one category that does not go the way of unseen ones, if that is shorter to say than those that do."""
+    if not isinstance(split.test, Subset):
+        return None
+    own, other = (split.test.right, split.test.left) if split.unseen else (split.test.left, split.test.right)
+    return min(other) if len(other) == 1 and not 0 < len(own) <= 3 else None
+
+
+def _missing_detours(split: Split) -> list[str]:
+    """Nothing is written where no training row was missing, and such a row would just follow the heaviest child."""
+    notes = [""] * len(split.children)
     if split.missing is None:
         if split.saw_missing or split.weight is None:
-            notes = [f" or missing ({share:.0%})" if share else "" for share in blend_shares(split)]
-    elif split.saw_missing or split.missing != usual:
+            notes = [f" or missing ({share:.0%})" if share else "" for share in split.blend_shares()]
+    elif split.saw_missing or split.missing != heaviest(split.children):
         notes[split.missing] = " or missing"
-    if split.unseen != usual and not isinstance(split.test, Threshold) and _excluded(split, split.unseen) is None:
-        notes[split.unseen] += " or unseen"
     return notes
 
 
-def prediction_text(tree: "Tree", prediction: Value) -> str:
+def prediction_text(tree: Shown, prediction: Value) -> str:
     """Write a label exactly, or a predicted number to six digits."""
     return value_text(prediction) if tree.classes or abs(prediction) > 1e308 else amount_text(prediction, digits=6)
 
 
-def node_caption(number: int, node: Node) -> str:
+def node_caption(tree: Shown, number: int) -> str:
     """Write a node's number and weight, for pictures."""
-    return f"#{number}" + ("" if node.weight is None else f", n = {amount_text(node.weight)}")
+    weight = real_weight(tree.outline.nodes[number], tree.class_weight)
+    return f"#{number}" + ("" if weight is None else f", n = {amount_text(weight)}")
 
 
-def outcome_text(tree: "Tree", node: Node) -> str:
-    """Write a node's prediction with its weight, and its errors or spread."""
-    label = prediction_text(tree, node.prediction)
-    facts = [] if node.weight is None else [amount_text(node.weight)]
-    if errors := wrong_weight(node):
+def watched_class(tree: Shown) -> Value:
+    """Return the class whose rate a reader wants: that of a threshold, or else the rarer of two; None among more."""
+    if tree.favoured is not None or len(tree.classes) != 2:
+        return tree.favoured
+    return min(reversed(tree.classes), key=real_counts(tree.outline.nodes[0], tree.class_weight).__getitem__)
+
+
+def rate_text(tree: Shown, number: int) -> str:
+    """Write a probability where the predicted class alone would hide it, and else nothing."""
+    node, everyone = tree.outline.nodes[number], real_counts(tree.outline.nodes[0], tree.class_weight)
+    label = watched_class(tree)
+    is_rare = label is not None and 0 < everyone[label] < RARE * fsum(everyone.values()) / 2
+    if not (node.probabilities or (node.counts and tree.costs is not None) or (is_rare and len(node.counts) > 1)):
+        return ""
+    label = node.prediction if label is None else label
+    rate = tree.answers.probabilities(number).get(label, 0.0)
+    if not node.probabilities and tree.class_weight is not None and tree.costs is None:
+        counts = real_counts(node, tree.class_weight)
+        rate = counts[label] / (fsum(counts.values()) or 1)
+    return f"{value_text(label)} {rate:.1%}"
+
+
+def deviation(tree: Shown, node: Node) -> float | None:
+    """Return the standard deviation of a node's training targets, if its impurity is their variance."""
+    return sqrt(node.impurity) if node.impurity and not tree.classes and tree.loss == "squared_error" else None
+
+
+def outcome_text(tree: Shown, number: int) -> str:
+    """Write a node's prediction with its weight, its errors or spread, and perhaps a class's rate."""
+    node = tree.outline.nodes[number]
+    weight = real_weight(node, tree.class_weight)
+    facts = [] if weight is None else [amount_text(weight)]
+    if errors := wrong_weight(node, tree.class_weight):
         facts.append(f"{amount_text(errors)} wrong")
-    if node.impurity and not tree.classes:
-        facts.append(f"sd {amount_text(sqrt(node.impurity))}")
-    return f"{label} ({', '.join(facts)})" if facts else label
+    if sd := deviation(tree, node):
+        facts.append(f"sd {amount_text(sd)}")
+    elif node.impurity and tree.loss == "absolute_error":
+        facts.append(f"off by {amount_text(node.impurity)}")
+    details = "; ".join(filter(None, [", ".join(facts), rate_text(tree, number)]))
+    label = prediction_text(tree, node.prediction)
+    return f"{label} ({details})" if details else label
 
 
-def tree_text(tree: "Tree", max_depth: int | None = None, start: int = 0) -> str:
+def tree_text(tree: Shown, max_depth: int | None = None, start: int = 0) -> str:
     """Write one line for each branch below node `start`, with the number of the node that it leads to."""
     nodes, children, _, _ = tree.outline
     lines = []
@@ -143,11 +176,13 @@ def tree_text(tree: "Tree", max_depth: int | None = None, start: int = 0) -> str
         indent = "|   " * (depth - 1) if depth <= MAX_INDENT else f"{'|   ' * MAX_INDENT}(depth {depth}) "
         line = f"{indent}[{number}]{condition}"
         if isinstance(node, Split) and depth != max_depth:
-            name = value_text(node.test.feature)
-            branches = zip(children[number], conditions(node))
-            pending += reversed([(child, depth + 1, f" {name} {text}") for child, text in branches])
-            lines += [line] * bool(depth)
-        else:
-            outcome = "" if node.prediction is None else f"{':' * bool(depth)} {outcome_text(tree, node)}"
-            lines.append(line + outcome + " ..." * isinstance(node, Split))
+            name = node.test.feature
+            branches = zip(children[number], conditions(node, tree.tested[name]))
+            pending += reversed([(child, depth + 1, f" {value_text(name)} {text}") for child, text in branches])
+            if depth:
+                lines.append(line)
+            continue
+        if node.prediction is not None:
+            line += f"{':' if depth else ''} {outcome_text(tree, number)}"
+        lines.append(f"{line} ..." if isinstance(node, Split) else line)
     return "\n".join(lines)

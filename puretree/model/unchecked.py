@@ -3,42 +3,49 @@
 A grown tree has up to two nodes for each row, and checking them again would take a fifth of its time.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
-from puretree.model.features import Feature
+from attrs import asdict
+
+from puretree.base.scalars import Value
 from puretree.model.nodes import NO_COUNTS, Leaf, Node, Split, heaviest
 from puretree.model.tests import Subset, Test, Threshold
 from puretree.model.tree import Tree
-from puretree.model.values import Counts, Value
+from puretree.model.values import Counts
 
 _new = object.__new__
 
 
-def _setters(kind: type, names: str) -> list[Any]:
+def _setters(kind: type, names: str) -> list[Callable[[object, object], None]]:
     return [getattr(kind, name).__set__ for name in names.split()]
 
 
-_LEAF = _setters(Leaf, "prediction weight impurity counts")
-_SPLIT = _setters(Split, "test children unseen missing saw_missing prediction weight impurity counts")
+_LEAF = _setters(Leaf, "prediction weight impurity counts probabilities mean")
+_ROUTES = _setters(Split, "test children unseen missing saw_missing")
+_SPLIT = _setters(Split, "prediction weight impurity counts probabilities mean")
 _THRESHOLD = _setters(Threshold, "feature value")
 _SUBSET = _setters(Subset, "feature left right")
 
 
-def leaf(prediction: Value, weight: float, impurity: float, counts: Counts = NO_COUNTS) -> Leaf:
+def leaf(
+    prediction: Value, weight: float, impurity: float, counts: Counts = NO_COUNTS, mean: float | None = None
+) -> Leaf:
     node = _new(Leaf)
-    set_prediction, set_weight, set_impurity, set_counts = _LEAF
+    set_prediction, set_weight, set_impurity, set_counts, set_probabilities, set_mean = _LEAF
     set_prediction(node, prediction)
     set_weight(node, weight)
     set_impurity(node, impurity)
     set_counts(node, counts)
+    set_probabilities(node, None)
+    set_mean(node, mean)
     return node
 
 
 def split(like: Node, test: Test, missing: int | None, blends: bool, children: Sequence[Node]) -> Split:
     """Return a split with the statistics of `like`. `missing` is None if no training row was missing there."""
     node = _new(Split)
-    (set_test, set_children, set_unseen, set_missing, set_saw, set_label, set_weight, set_impurity, set_counts) = _SPLIT
+    set_test, set_children, set_unseen, set_missing, set_saw = _ROUTES
+    set_label, set_weight, set_impurity, set_counts, set_probabilities, set_mean = _SPLIT
     unseen = int((children[1].weight or 0) > (children[0].weight or 0)) if len(children) == 2 else heaviest(children)
     set_test(node, test)
     set_children(node, tuple(children))
@@ -49,6 +56,8 @@ def split(like: Node, test: Test, missing: int | None, blends: bool, children: S
     set_weight(node, like.weight)
     set_impurity(node, like.impurity)
     set_counts(node, like.counts)
+    set_probabilities(node, like.probabilities)
+    set_mean(node, like.mean)
     return node
 
 
@@ -67,7 +76,8 @@ def subset(feature: str, left: Iterable[Value], right: Iterable[Value]) -> Subse
     return test
 
 
-def tree(root: Node, features: tuple[Feature, ...], target: str, classes: tuple[Value, ...]) -> Tree:
+def tree(like: Tree, root: Node) -> Tree:
+    """Return a tree with another root, which tests only the features and names only the classes of `like`."""
     made = _new(Tree)
-    vars(made).update(root=root, features=features, target=target, classes=classes, by_name=False)
+    vars(made).update(asdict(like, recurse=False), root=root)
     return made

@@ -1,48 +1,16 @@
-"""The values that a cell or a label can take."""
+"""What a tree can store: checked values, and mappings that cannot change."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from math import inf
-from numbers import Number
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeVar
 
-from puretree.model.errors import DataError, brief, listing
-
-Value: TypeAlias = Any
-"""A `str`, `bool`, `int` or `float`, or None for a missing cell. Which one depends on the column."""
+from puretree.base.errors import DataError, brief, listing
+from puretree.base.scalars import TYPE_NAMES, Value, scalar
 
 Task = Literal["classification", "regression"]
 
-TYPE_NAMES: Mapping[type, str] = {str: "text", bool: "booleans", int: "numbers", float: "numbers"}
-_MISSING_MARKERS = frozenset({"NAType", "NaTType", "MaskedConstant"})  # Those of pandas and NumPy.
-
 Key = TypeVar("Key")
 Item = TypeVar("Item")
-
-
-def scalar(value: object) -> Value:
-    """Return Python's own text, boolean or number for a value, or None if it is missing.
-
-    >>> scalar(float("nan")) is None
-    True
-    """
-    if value is None or type(value) in (str, bool, int):
-        return value
-    if isinstance(value, float):
-        return float(value) + 0.0 if value == value else None  # Adding 0.0 turns -0.0 into 0.0.
-    if isinstance(value, str):
-        return str.__str__(value)
-    if type(value).__name__ in _MISSING_MARKERS:
-        return None
-    foreign: Any = value
-    numpy_kind = getattr(getattr(value, "dtype", None), "kind", None)
-    if numpy_kind == "b" and foreign.ndim == 0:
-        return bool(value)
-    if isinstance(value, Number) and not isinstance(value, complex) and numpy_kind not in ("m", "c"):
-        is_whole = hasattr(value, "__index__") or (
-            numpy_kind is None and value == value and abs(foreign) != inf and foreign == int(foreign)
-        )
-        return int(foreign) if is_whole else scalar(float(foreign))
-    raise DataError(f"{brief(value)} is a {type(value).__name__}; use text, a boolean, a number or None")
 
 
 def known(value: object, what: str) -> Value:
@@ -70,11 +38,6 @@ def distinct(values: Iterable[object], what: str) -> tuple[Value, ...]:
     return tuple(sorted(found)) if isinstance(values, set | frozenset) else found
 
 
-def tidy(amount: float) -> float:
-    """Return a whole amount as an int, so that a weight of 2.0 is stored as two rows are."""
-    return int(amount) if abs(amount) < 2**53 and amount == int(amount) else amount
-
-
 class FrozenMap(Mapping[Key, Item]):
     """A mapping that cannot change, and so can be hashed."""
 
@@ -95,13 +58,13 @@ class FrozenMap(Mapping[Key, Item]):
     def __contains__(self, key: object) -> bool:
         return key in self._items
 
-    def get(self, key: Key, default: Any = None) -> Any:
+    def get(self, key: Key, default: Value = None) -> Value:
         return self._items.get(key, default)
 
-    def items(self) -> Any:
+    def items(self) -> ItemsView[Key, Item]:
         return self._items.items()
 
-    def values(self) -> Any:
+    def values(self) -> ValuesView[Item]:
         return self._items.values()
 
     def __hash__(self) -> int:
@@ -110,7 +73,7 @@ class FrozenMap(Mapping[Key, Item]):
     def __repr__(self) -> str:
         return repr(self._items)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._items,)
 
 

@@ -1,9 +1,12 @@
 """Ways through a tree: `fold`, `unfold` and node numbers. Each has an explicit stack, so depth is no limit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from heapq import heappop, heappush
 from typing import Any, NamedTuple, TypeVar
 
+from attrs import evolve
+
+from puretree.base.scalars import Value
 from puretree.model.nodes import Leaf, Node, Split, preorder
 from puretree.model.tests import Test
 
@@ -116,3 +119,14 @@ def outline(root: Node) -> Outline:
         if isinstance(node, Split):
             pending += [(child, number, depth + 1) for child in reversed(node.children)]
     return Outline(tuple(nodes), tuple(map(tuple, children)), tuple(parents), tuple(depths))
+
+
+def revised(tree: Outline, changes: Callable[[int], Mapping[str, Value]]) -> Node:
+    """Return the same tests, with the fields that `changes` gives for each node's number."""
+    built: dict[int, Node] = {}
+    for number in reversed(range(len(tree.nodes))):
+        fields = dict(changes(number))
+        if children := tree.children[number]:
+            fields["children"] = [built.pop(child) for child in children]
+        built[number] = evolve(tree.nodes[number], **fields)
+    return built[0]

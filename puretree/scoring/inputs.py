@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from puretree.data.cells import Cells, checked_cells, checked_weights
+from puretree.base.errors import DataError
+from puretree.data.column_checks import Cells, checked_cells, checked_weights
 from puretree.data.frames import raw_column
-from puretree.model.errors import DataError
 
 
 def complete_column(source: Any, what: str, size: int | None = None) -> Cells:

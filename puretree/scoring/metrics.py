@@ -6,15 +6,16 @@ from math import fsum, sqrt
 from typing import Any
 from warnings import warn
 
+from puretree.base.errors import DataError, DataWarning, brief, listing
+from puretree.base.options import one_of
+from puretree.base.scalars import Value, tidy
 from puretree.data.build import check_numeric, infer_task
-from puretree.data.cells import Cells
+from puretree.data.column_checks import Cells
 from puretree.data.frames import as_list
-from puretree.data.prediction import predict, sparse_probabilities
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.errors import DataError, DataWarning, brief, listing
-from puretree.model.options import one_of
 from puretree.model.tree import Tree, expect_tree
-from puretree.model.values import Counts, FrozenMap, Task, Value, distinct, tidy
+from puretree.model.values import Counts, FrozenMap, Task, distinct
+from puretree.predicting.tables import predict, sparse_probabilities
 from puretree.scoring.inputs import complete_column, expect_length, row_weights
 from puretree.scoring.roc import RocCurve, curve_of
 from puretree.scoring.scores import ClassScores, Metric, NumberScores, Scores

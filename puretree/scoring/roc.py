@@ -8,9 +8,9 @@ from typing import Any
 
 from attrs import frozen
 
+from puretree.base.errors import DataError, OptionError, brief, listing
+from puretree.base.scalars import Value
 from puretree.data.frames import as_list
-from puretree.model.errors import DataError, OptionError, brief, listing
-from puretree.model.values import Value
 from puretree.scoring.inputs import complete_column, row_weights
 
 

@@ -2,9 +2,10 @@
 
 from attrs import field, frozen
 
-from puretree.model.printable import Block, Grid, Printable
-from puretree.model.text import amount_text, value_text
-from puretree.model.values import Counts, FrozenMap, Value
+from puretree.base.printable import Block, Grid, Printable
+from puretree.base.scalars import Value
+from puretree.base.wording import amount_text, value_text
+from puretree.model.values import Counts, FrozenMap
 from puretree.scoring.roc import RocCurve
 
 MOST_CLASSES_IN_MATRIX = 30

@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
+from puretree.base.errors import DataError, OptionError
+from puretree.base.options import whole
+from puretree.base.printable import Block, Printable
+from puretree.base.progress import Progress, expect_progress, silent, stage
+from puretree.base.scalars import Value
 from puretree.data.folds import deal_folds, fold_rows
 from puretree.data.frames import as_list
-from puretree.data.learner import Learner, Progress, expect_learner, expect_progress, silent, stage
-from puretree.data.prediction import predict, sparse_probabilities
 from puretree.data.table import Dataset, expect_dataset, pick
-from puretree.model.errors import DataError, OptionError
-from puretree.model.options import whole
-from puretree.model.printable import Block, Printable
+from puretree.learners.protocol import Learner, expect_learner
 from puretree.model.tree import Tree
-from puretree.model.values import Value
+from puretree.predicting.tables import predict, sparse_probabilities
 from puretree.scoring.metrics import score
 from puretree.scoring.scores import ClassScores, Scores
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from math import fsum, isclose
 from typing import Any
 
-from puretree.data.prediction import predict
 from puretree.data.table import Dataset
 from puretree.formats.model_file import from_json, to_json
 from puretree.model.nodes import Leaf, Node, Split
 from puretree.model.routing import prediction, probabilities, reach
 from puretree.model.tree import Tree
+from puretree.predicting.tables import predict
 
 
 def check_tree(tree: Tree, data: Dataset | None = None) -> None:
@@ -63,7 +63,7 @@ def _check_rows(tree: Tree, data: Dataset) -> None:
     for row, guess, target, weight in zip(data.rows, predict(tree, data), data.targets, data.weights):
         reached = reach(tree, dict(zip(names, row)))
         _require(guess == prediction(tree, reached), reached.leaves[0][0], f"predict does not route {row} here")
-        total = fsum(probabilities(tree, reached.leaves).values())
+        total = fsum(probabilities(tree, reached).values())
         _require(isclose(total, 1), reached.leaves[0][0], f"the probabilities of {row} add up to {total}")
         for number, share in reached.leaves:
             arrivals[number].append((target, weight * share))

@@ -7,14 +7,15 @@ from typing import Any
 from hypothesis import strategies as st
 
 from puretree.analysis.domains import UNSEEN, Choice
+from puretree.base.options import whole
+from puretree.base.scalars import Value
 from puretree.data.build import dataset
 from puretree.data.table import Dataset
 from puretree.model.features import Feature
 from puretree.model.nodes import Leaf, Node, Split
-from puretree.model.options import whole
 from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
 from puretree.model.tree import Tree, expect_tree
-from puretree.model.values import Task, Value
+from puretree.model.values import Task
 
 NUMBERS = (0, 1, 2, 3, -1, 0.5, 2.5, 0.1, 10)
 CATEGORIES = ("a", "b", "c", "d", "e")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import ceil, floor, fsum, log10
 from typing import NamedTuple
 
-from puretree.model.errors import DataError
+from puretree.base.errors import DataError
 from puretree.views.svg import FAINT, INK, LINE, MUTED, PAPER, Canvas, colour_of, mix, text_width, wrap
 
 MOST_LEGEND_ENTRIES = 40

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from random import Random
 
+from puretree.base.errors import DataError, OptionError
+from puretree.base.scalars import Value
+from puretree.base.wording import amount_text, value_text
 from puretree.data.build import name_list
 from puretree.data.summary import describe
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.errors import DataError, OptionError
-from puretree.model.text import amount_text, value_text
-from puretree.model.values import Value
 from puretree.views.axes import Axes, Key, Scale, bars, finish, grid, linear, mark, swatches
 from puretree.views.svg import PALETTE, Canvas, Picture, colour_of, text_width
 

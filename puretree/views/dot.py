@@ -2,14 +2,13 @@
 
 import re
 
-from puretree.model.files import FilePath, expect_suffix, write_text
+from puretree.base.files import FilePath, expect_suffix, write_text
+from puretree.base.options import whole
+from puretree.base.wording import value_text
 from puretree.model.nodes import Split
-from puretree.model.options import whole
-from puretree.model.text import conditions, node_caption, outcome_text, value_text
+from puretree.model.text import conditions, node_caption, outcome_text
 from puretree.model.tree import Tree, expect_tree
 from puretree.views.svg import PAPER, colour_of, mix
-
-MOST_VALUES = 30
 
 
 class Dot(str):
@@ -37,15 +36,15 @@ def to_dot(tree: Tree, *, max_depth: int | None = None) -> Dot:
         if max_depth is not None and depths[number] > max_depth:
             continue
         if not isinstance(node, Split):
-            label, fill = (_quoted(outcome_text(tree, node), f"#{number}"), colours.get(node.prediction, "#eeeeee"))
+            label, fill = (_quoted(outcome_text(tree, number), f"#{number}"), colours.get(node.prediction, "#eeeeee"))
             lines.append(f'  {number} [label={label}, style="rounded,filled", fillcolor="{fill}"];')
             continue
-        facts = node_caption(number, node)
+        facts = node_caption(tree, number)
         if depths[number] == max_depth:
             lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts, '...')}, style=dashed];")
             continue
         lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts)}];")
-        for at, (child, text) in enumerate(zip(children[number], conditions(node, MOST_VALUES))):
+        for at, (child, text) in enumerate(zip(children[number], conditions(node, tree.tested[node.test.feature]))):
             head = ", arrowhead=odiamond" if node.missing is None else ", arrowhead=diamond" * (at == node.missing)
             lines.append(f"  {number} -> {child} [label={_quoted(text)}{head}];")
     key = '  label="Missing values follow the diamonds."; fontname="Helvetica"; fontsize=10;'

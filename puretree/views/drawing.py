@@ -6,12 +6,14 @@ from itertools import accumulate
 from math import fsum, sqrt
 from typing import Any, NamedTuple
 
-from puretree.model.nodes import Node, Split, wrong_weight
-from puretree.model.options import whole
-from puretree.model.routing import blend_shares, passed_nodes, reach
-from puretree.model.rows import checked_row
-from puretree.model.text import amount_text, conditions, node_caption, prediction_text, value_text
+from puretree.base.options import whole
+from puretree.base.wording import amount_text, value_text
+from puretree.model.evidence import wrong_weight
+from puretree.model.nodes import Node, Split
+from puretree.model.routing import passed_nodes, reach
+from puretree.model.text import conditions, node_caption, prediction_text
 from puretree.model.tree import Tree, expect_tree
+from puretree.predicting.rows import checked_row
 from puretree.views.axes import Key, Scale, finish, linear, stroke, swatches
 from puretree.views.layout import centres
 from puretree.views.svg import (
@@ -119,7 +121,7 @@ def _boxes(tree: Tree, limit: int, path: Collection[int]) -> tuple[list[_Box], l
     while pending:
         number, parent, condition, missing = pending.pop()
         node, depth = nodes[number], depths[number]
-        facts = [node_caption(number, node)]
+        facts = [node_caption(tree, number)]
         if not tree.classes and node.prediction is not None:
             sd = f" ± {amount_text(sqrt(node.impurity))}" if node.impurity else ""
             facts += (
@@ -128,12 +130,12 @@ def _boxes(tree: Tree, limit: int, path: Collection[int]) -> tuple[list[_Box], l
         if isinstance(node, Split):
             title = value_text(node.test.feature)
             shares = (
-                blend_shares(node)
+                node.blend_shares()
                 if node.missing is None
                 else [float(at == node.missing) for at in range(len(node.children))]
             )
             branches = (
-                list(zip(below[number], conditions(node, MOST_VALUES), shares))
+                list(zip(below[number], conditions(node, tree.tested[node.test.feature]), shares))
                 if depth < limit or number in path
                 else []
             )

@@ -6,16 +6,17 @@ from xml.etree.ElementTree import Element, tostring
 
 from attrs import frozen
 
-from puretree.data.learner import Learner, Progress, expect_progress, learner_text
+from puretree.base.printable import Printable
+from puretree.base.progress import Progress, expect_progress
+from puretree.base.wording import value_text
 from puretree.data.summary import describe
 from puretree.data.table import Dataset
-from puretree.learners.pruned import unpruned
-from puretree.learners.split_table import split_table_of
-from puretree.learners.study import Study, default_learner, study
-from puretree.model.printable import Printable
-from puretree.model.text import tree_text, value_text
+from puretree.learners.protocol import Learner, as_method, learner_text, options_of
+from puretree.model.text import tree_text
 from puretree.scoring.importances import importances
 from puretree.scoring.scores import ClassScores
+from puretree.studies.scored_fit import Study, default_learner, study
+from puretree.studies.split_table import has_split_table, split_table_of
 from puretree.views import data_plots, score_plots, tree_plots
 from puretree.views.drawing import draw
 from puretree.views.svg import Markup, Picture
@@ -126,7 +127,7 @@ def _tree(data: Dataset, learner: Learner, found: Study) -> Iterator[Part]:
     depths = sorted(tree.outline.depths)
     depth = max(1, depths[MOST_TREE_LINES] - 1) if len(depths) > MOST_TREE_LINES else None
     yield _folded("The tree as text" + f", cut at depth {depth}" * bool(depth), _tag("pre", tree_text(tree, depth)))
-    if hasattr(unpruned(learner), "strategy"):
+    if has_split_table(learner):
         yield _folded("How the first split was chosen", split_table_of(tree, data, learner, 0))
     yield tree_plots.importances(tree)
     if len(numbers := _ranked(found, "number")) > 1:
@@ -152,8 +153,8 @@ def _scores(data: Dataset, learner: Learner, found: Study, folds: int, seed: int
         yield from [score_plots.roc_curves(held)] if held.overall.roc else []
     else:
         yield score_plots.predicted_vs_actual(held, data)
-    grower = unpruned(learner)
-    if hasattr(grower, "strategy") and hasattr(grower, "max_depth"):
+    grower = as_method(learner).grower
+    if has_split_table(learner) and "max_depth" in options_of(grower):
         part, note = data_plots.sampled(data, MOST_DEPTH_CURVE_ROWS)
         yield score_plots.depth_curves(part, {f"{type(grower).__name__}, unpruned": grower}, folds=folds, seed=seed)
         yield from [_tag("p", f"Score by depth: {note}")] * bool(note)

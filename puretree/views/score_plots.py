@@ -7,14 +7,15 @@ from typing import Any
 
 from attrs import evolve
 
-from puretree.data.learner import Learner, expect_learner, learner_text
-from puretree.data.prediction import predict
+from puretree.base.errors import DataError, OptionError
+from puretree.base.wording import amount_text, value_text
 from puretree.data.table import Dataset, expect_dataset
-from puretree.learners.fitting import fit
-from puretree.learners.pruned import Pruned, PruningTable, pruning_table
-from puretree.model.errors import DataError, OptionError
-from puretree.model.text import amount_text, value_text
+from puretree.learners.fit import fit
+from puretree.learners.protocol import Learner, expect_learner, learner_text
+from puretree.learners.pruned import Pruned, pruning_table
+from puretree.learners.pruning_table import PruningTable
 from puretree.model.tree import Tree
+from puretree.predicting.tables import predict
 from puretree.scoring.metrics import evaluate
 from puretree.scoring.roc import RocCurve
 from puretree.scoring.scores import ClassScores

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from attrs import field, frozen
 
-from puretree.model.files import FilePath, expect_suffix, write_text
+from puretree.base.files import FilePath, expect_suffix, write_text
 
 INK, MUTED, FAINT, PAPER = "#1a1a1a", "#5f6368", "#dadce0", "#ffffff"
 FONT_SIZE, LINE = 12, 15

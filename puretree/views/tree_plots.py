@@ -6,15 +6,15 @@ from typing import Any
 
 from attrs import evolve
 
-from puretree.analysis.cells import Walker
 from puretree.analysis.domains import Interval
 from puretree.analysis.regions import everything, shared_features
+from puretree.analysis.walker import Walker
+from puretree.base.errors import OptionError
+from puretree.base.scalars import Value
+from puretree.base.wording import amount_text, row_text, value_text
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.errors import OptionError
 from puretree.model.routing import prediction
-from puretree.model.text import amount_text, row_text, value_text
 from puretree.model.tree import Tree
-from puretree.model.values import Value
 from puretree.scoring.importances import importances as shares_of
 from puretree.views.axes import Axes, bars, finish, linear, swatch
 from puretree.views.data_plots import MOST_BARS, MOST_POINTS, class_marks, number_column, sampled, scatter_by_class

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import puretree as pt
 from puretree import Category, Feature, IsMissing, Leaf, Split, Threshold, Tree
-from puretree.analysis import cells
+from puretree.analysis import walker
 from tests.analysis.worlds import CLASSIFIERS, REGRESSORS, ROWS, TREES, VALUES, all_rows, changes, outcomes
 from tests.support import chain, table
 
@@ -138,7 +138,7 @@ def test_trees_with_other_features_are_compared_on_all():
 
 
 def test_a_claim_that_cannot_cover_the_blends_says_so(monkeypatch):
-    monkeypatch.setattr(cells, "BLEND_STEPS", 3)
+    monkeypatch.setattr(walker, "BLEND_STEPS", 3)
     tree = pt.fit(table("vote"), pt.C45())
     twin = evolve(tree, root=evolve(tree.root, impurity=None))
     with pytest.raises(pt.OptionError, match="complete=True"):

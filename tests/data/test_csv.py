@@ -5,7 +5,7 @@ from unicodedata import normalize
 import pytest
 
 import puretree as pt
-from puretree.data.examples import example_file
+from puretree.readers.examples import example_file
 from tests.support import csv
 
 TEXT = example_file("penguins").read().replace("Biscoe", "Biscoé")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import puretree as pt
 from puretree.learners.grower import grow
 from puretree.learners.id3 import Id3Strategy
-from puretree.learners.problem import ClassProblem
+from puretree.learners.search.problem import ClassProblem
 from puretree.learners.sweep import PlainSweep
 from puretree.testing import datasets
 from tests.support import table

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from string import Template
 
+from puretree.base.errors import OptionError, brief
+from puretree.base.scalars import Value
 from puretree.formats.code.lowering import (
     Condition,
     Decision,
@@ -15,10 +17,8 @@ from puretree.formats.code.lowering import (
     lower,
     utf8,
 )
-from puretree.model.errors import OptionError, brief
-from puretree.model.routing import BLEND_TIE
+from puretree.model.answers import TIE
 from puretree.model.tree import Tree
-from puretree.model.values import Value
 
 # The keywords of C and C++, and the lower-case macros of the standard headers and of common compilers.
 _WORDS = """
@@ -210,7 +210,7 @@ class _Writer:
         label = (
             "long long" if whole else "const char *" if tree.classes and isinstance(tree.classes[0], str) else "double"
         )
-        self.words = {"name": name, "NAME": name.upper(), "label": label, "tie": repr(BLEND_TIE)}
+        self.words = {"name": name, "NAME": name.upper(), "label": label, "tie": repr(TIE)}
 
     def label(self, value: Value) -> str:
         if self.words["label"] == "long long":

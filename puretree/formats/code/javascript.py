@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from puretree.formats.code.lowering import Condition, Decision, Outcome, Program, double, guarded, if_statements, lower
-from puretree.model.routing import BLEND_TIE
+from puretree.model.answers import TIE
 from puretree.model.tree import Tree
 
 _CELLS = """
@@ -65,7 +65,7 @@ export function predict(row) {
   const { leaves, blended } = reach(row);
   if (!blended) return leaves[0][0][0];
   const totals = [...predictProba(row).values()];
-  const floor = Math.max(...totals) - BLEND_TIE;
+  const floor = Math.max(...totals) - TIE;
   return CLASSES[totals.findIndex((total) => total >= floor)];
 }
 
@@ -76,7 +76,7 @@ export function predictProba(row) {
   }
   return byClass(totals);
 }
-""".replace("BLEND_TIE", repr(BLEND_TIE))
+""".replace("TIE", repr(TIE))
 
 _BY_CLASS = "\nconst byClass = (totals) => new Map(CLASSES.map((label, at) => [label, totals[at]]));"
 

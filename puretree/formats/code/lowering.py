@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from puretree.model.errors import DataError, brief
+from puretree.base.errors import DataError, brief
+from puretree.base.scalars import Value
 from puretree.model.nodes import Split
-from puretree.model.routing import blend_shares, distribution
 from puretree.model.tests import IsMissing, Threshold, named_values
 from puretree.model.tree import Tree, expect_tree
-from puretree.model.values import Value
 
 MOST_NESTED_DEPTH = 16
 MOST_NESTED_NODES = 1000
@@ -73,7 +72,7 @@ def lower(tree: Tree) -> Program:
         if isinstance(node, Split):
             steps.append(_decision(node, children[number]))
         else:
-            shares = distribution(tree, number).items() if tree.classes else ()
+            shares = tree.answers.probabilities(number).items() if tree.classes else ()
             steps.append(Outcome(node.prediction, tuple(sorted((positions[c], share) for c, share in shares))))
     small = (
         tree.depth <= MOST_NESTED_DEPTH and len(nodes) <= MOST_NESTED_NODES and len(positions) <= MOST_NESTED_CLASSES
@@ -108,7 +107,7 @@ def _decision(split: Split, children: Sequence[int]) -> Decision:
         lookup=tuple((value, children[branch]) for value, branch in lookup),
         other=children[other],
         missing=None if gap is None else children[gap],
-        blend=tuple(pair for pair in zip(children, blend_shares(split)) if pair[1]) if gap is None else (),
+        blend=tuple(pair for pair in zip(children, split.blend_shares()) if pair[1]) if gap is None else (),
     )
 
 

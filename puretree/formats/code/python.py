@@ -1,7 +1,7 @@
 """`to_python`: a module with no imports."""
 
 from puretree.formats.code.lowering import Condition, Decision, Outcome, Program, guarded, if_statements, lower
-from puretree.model.routing import BLEND_TIE
+from puretree.model.answers import TIE
 from puretree.model.tree import Tree
 
 _CELLS = """
@@ -57,7 +57,7 @@ def predict(row):
     if not blended:
         return leaves[0][0][0]
     totals = predict_proba(row)
-    floor = max(totals.values()) - {BLEND_TIE}
+    floor = max(totals.values()) - {TIE}
     return next(label for label in CLASSES if totals[label] >= floor)
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from puretree.base.options import one_of
+from puretree.base.scalars import Value
 from puretree.formats.code.lowering import Condition, Decision, ExportError, Outcome, Program, double, lower
 from puretree.formats.code.sql_dialects import DIALECTS, Dialect
-from puretree.model.options import one_of
-from puretree.model.routing import BLEND_TIE
+from puretree.model.answers import TIE
 from puretree.model.tree import Tree
-from puretree.model.values import Value
 
 MOST_NESTED_CASES = 8  # SQLite parses 18, and the query around this one needs some.
 _BLEND = -1
@@ -147,7 +147,7 @@ class _Writer:
         labels = " ".join(f"WHEN {at} THEN {self.label(label)}" for at, label in enumerate(self.tree.classes))
         return (
             f"\nSELECT CASE {own}class {labels} END FROM {own}parts GROUP BY {own}class\n"
-            f"ORDER BY SUM({own}part) >= MAX(SUM({own}part)) OVER () - {BLEND_TIE} DESC, {own}class LIMIT 1"
+            f"ORDER BY SUM({own}part) >= MAX(SUM({own}part)) OVER () - {TIE} DESC, {own}class LIMIT 1"
         )
 
 

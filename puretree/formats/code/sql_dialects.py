@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from math import frexp
 
+from puretree.base.errors import brief
+from puretree.base.scalars import Value
 from puretree.formats.code.lowering import ExportError, utf8
-from puretree.model.errors import brief
-from puretree.model.values import Value
 
 
 class Dialect:

@@ -7,14 +7,14 @@ from functools import cache
 from math import fsum, log2
 from typing import Any, NamedTuple
 
+from puretree.base.wording import amount_text
 from puretree.data.table import Dataset
 from puretree.learners.c45.portions import EPSILON, Part, Portion, class_weights, known_parts, portion, send_down
-from puretree.learners.candidates import Candidate, exact_threshold, midpoint
 from puretree.learners.grower import PURE, Appraisal, Division
 from puretree.learners.impurity import entropy
-from puretree.learners.problem import ClassProblem
+from puretree.learners.search.candidates import Candidate, exact_threshold, midpoint
+from puretree.learners.search.problem import ClassProblem
 from puretree.model.tests import Category, Test, Threshold
-from puretree.model.text import amount_text
 
 MIN_GAP = 1e-5  # J48 never cuts between values this close.
 AVERAGE_SLACK = 1e-3

@@ -5,13 +5,13 @@ from functools import cache
 from math import fsum, sqrt
 from statistics import NormalDist
 
+from puretree.base.scalars import Value
 from puretree.learners.c45.choice import C45Strategy
 from puretree.learners.c45.portions import EPSILON, Part, class_weights, portion, send_down
 from puretree.learners.pruning import cut_nodes
 from puretree.model import unchecked
 from puretree.model.nodes import Node, Split
 from puretree.model.tree import Tree
-from puretree.model.values import Value
 
 COLLAPSE_SLACK = 1e-3
 PRUNE_SLACK = 0.1 + EPSILON  # The simpler tree wins unless it is this many estimated errors worse.

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import fsum
 
+from puretree.base.scalars import Value, tidy
 from puretree.learners.impurity import entropy
-from puretree.learners.problem import ClassProblem
-from puretree.learners.search import Sample
+from puretree.learners.search.problem import ClassProblem
+from puretree.learners.search.sample import Sample
 from puretree.model import unchecked
 from puretree.model.nodes import Leaf
 from puretree.model.tests import Test
-from puretree.model.values import Counts, Value, tidy
+from puretree.model.values import Counts
 
 EPSILON = 1e-6  # J48 takes amounts this close as equal, and its trees hang on that.
 

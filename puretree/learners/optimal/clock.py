@@ -3,7 +3,7 @@
 from math import inf
 from time import monotonic
 
-from puretree.data.learner import Progress
+from puretree.base.progress import Progress
 
 
 class OutOfTime(Exception):

@@ -9,11 +9,11 @@ from puretree.learners.optimal.clock import Clock, OutOfTime
 from puretree.learners.optimal.solver import STUMP, Solver
 from puretree.learners.optimal.space import Cut, Plan, Space
 from puretree.learners.optimal.stumps import CutLanes, best_stump
-from puretree.learners.problem import Rows
-from puretree.learners.search import Sample
-from puretree.learners.tuned.base import Line
-from puretree.learners.tuned.classes import ClassSearch
-from puretree.learners.tuned.race import Race
+from puretree.learners.search.problem import Rows
+from puretree.learners.search.sample import Sample
+from puretree.learners.search.tuned.base import Line
+from puretree.learners.search.tuned.classes import ClassSearch
+from puretree.learners.search.tuned.race import Race
 
 
 class _OneAgainstTheRest(ClassSearch):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from puretree.learners.optimal.clock import Clock
 from puretree.learners.optimal.space import Chain, Cut, Plan, Space
 from puretree.learners.optimal.stumps import CutLanes, best_stump
-from puretree.learners.problem import Rows
+from puretree.learners.search.problem import Rows
 
 MOST_MEMO_BYTES = 64_000_000
 MEMO_ENTRY_BYTES = 600

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from attrs import asdict
 
+from puretree.base.scalars import Value
 from puretree.data.table import Dataset
-from puretree.learners.candidates import midpoint
 from puretree.learners.impurity import gini
-from puretree.learners.problem import ClassProblem, Rows
+from puretree.learners.search.candidates import midpoint
+from puretree.learners.search.problem import ClassProblem, Rows
 from puretree.model.nodes import Node, Split, heaviest
 from puretree.model.tests import Subset, Test, Threshold
-from puretree.model.values import Value
 
 
 class Cut(NamedTuple):

@@ -10,7 +10,7 @@ from itertools import repeat
 
 from puretree.learners.optimal.clock import Clock
 from puretree.learners.optimal.space import Cut, Space
-from puretree.learners.problem import Rows
+from puretree.learners.search.problem import Rows
 
 MOST_BYTES = 64_000_000
 

@@ -1,0 +1,136 @@
+"""What the rest of the library knows of a learner, so that it never needs to ask which one it has."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar, Protocol
+
+from attrs import Attribute, evolve, field, fields, frozen, has
+
+from puretree.base.errors import OptionError, PuretreeError, brief
+from puretree.base.executors import Executor
+from puretree.base.progress import Progress
+from puretree.base.scalars import Value
+from puretree.data.table import Dataset
+from puretree.learners.pruning_table import PruningTable
+from puretree.model.forest import Model
+
+
+class Learner(Protocol):
+    """A frozen value of options that grows a tree or a forest."""
+
+    def grow(self, data: Dataset, progress: Progress) -> Model:
+        """Grow a model, and call `progress` now and then with the share done, from 0 to 1."""
+
+
+@frozen
+class HeldOut:
+    """Answers for the training `rows`, each by trees that never saw it. `method` says how, as a sentence's end.
+
+    `probabilities` is empty in regression. `folds` gives each row's fold and `models` each fold's, if there are folds.
+    """
+
+    method: str
+    rows: tuple[int, ...] = field(repr=False)
+    predictions: tuple[Value, ...] = field(repr=False)
+    probabilities: tuple[Mapping[Value, float], ...] = field(repr=False)
+    folds: tuple[int, ...] = field(default=(), repr=False)
+    models: tuple[Model, ...] = field(default=(), repr=False)
+
+
+@frozen
+class Fitted:
+    """A model, and what its learner found out on the way.
+
+    `held_out` works out answers that need no further fit. `note` is a remark on the model, for people. With a
+    `failure`, the model is only the best that was found, and `fit` raises that error.
+    """
+
+    model: Model
+    pruning: PruningTable | None = None
+    held_out: Callable[[], HeldOut] | None = None
+    note: str = ""
+    failure: PuretreeError | None = None
+
+    def finished(self) -> Model:
+        if self.failure:
+            raise self.failure
+        return self.model
+
+
+class Method:
+    """The base of the library's own learners. Each writes `run`, which tells more than `grow` does."""
+
+    __slots__ = ()
+
+    usual_folds: ClassVar[int] = 5
+    """How many folds the command scores it on, unless it is told."""
+
+    def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
+        raise NotImplementedError
+
+    def grow(self, data: Dataset, progress: Progress) -> Model:
+        return self.run(data, progress).finished()
+
+    @property
+    def grower(self) -> Learner:
+        """The learner that chooses the splits: this one, unless it only prunes another's tree."""
+        return self
+
+    def with_options(self, **changes: object) -> Learner:
+        """Return this learner with other options for its `grower`."""
+        return _changed(self, changes)
+
+
+@frozen
+class _Foreign(Method):
+    """A learner that has nothing but `grow`."""
+
+    learner: Learner
+
+    def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
+        return Fitted(self.learner.grow(data, progress))
+
+    @property
+    def grower(self) -> Learner:
+        return self.learner
+
+    def with_options(self, **changes: object) -> Learner:
+        return _changed(self.learner, changes)
+
+
+def as_method(learner: Learner) -> Method:
+    """Return any learner as a `Method`."""
+    return learner if isinstance(learner, Method) else _Foreign(expect_learner(learner))
+
+
+def expect_learner(learner: Learner) -> Learner:
+    """Refuse anything but a learner, such as its bare class."""
+    if isinstance(learner, type) or not hasattr(learner, "grow"):
+        raise OptionError(f"expected a learner, such as Cart(), not {brief(learner)}")
+    return learner
+
+
+def options_of(learner: object) -> dict[str, "Attribute[object]"]:
+    """Return the options of a learner or of its class, by name."""
+    kind = learner if isinstance(learner, type) else type(learner)
+    return {option.name: option for option in fields(kind)} if has(kind) else {}
+
+
+def _changed(learner: Learner, changes: Mapping[str, object]) -> Learner:
+    if unknown := changes.keys() - options_of(learner):
+        raise OptionError(f"{type(learner).__name__} has no option {', '.join(sorted(unknown))}")
+    return evolve(learner, **changes) if changes else learner  # type: ignore[misc]
+
+
+def learner_text(learner: Learner) -> str:
+    """Write a learner as the call that makes it, with only the options that are not the defaults.
+
+    >>> from puretree import Cart, Pruned
+    >>> learner_text(Pruned(Cart(max_depth=3), one_se=True))
+    'Pruned(Cart(max_depth=3), one_se=True)'
+    """
+    parts = []
+    for name, option in options_of(learner).items():
+        if (value := getattr(learner, name)) != option.default:
+            text = learner_text(value) if hasattr(value, "grow") else getattr(value, "__name__", repr(value))
+            parts.append(f"{name}={text}" if option.kw_only else text)
+    return f"{type(learner).__name__}({', '.join(parts)})"

@@ -1,0 +1,1 @@
+"""The machinery under the learners: the table, targets, samples, candidates and the tuned searches."""

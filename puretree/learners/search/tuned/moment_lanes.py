@@ -1,0 +1,60 @@
+"""`lanes` for a numeric target: sum the weights and targets left of every cut of all few-valued number columns at once.
+
+Each row is one integer with a lane for each cut, which holds the row's weight and moment if it goes left. Lanes are
+as wide as the whole table's sums need, so these are exact, and every cut is scored from them.
+"""
+
+from collections.abc import Sequence
+from struct import Struct
+from typing import Any
+
+from puretree.data.table import pick
+from puretree.learners.search.problem import NumberProblem, Rows
+from puretree.learners.search.tuned.lanes import MOST_BYTES, few_values
+from puretree.learners.search.tuned.race import Race
+
+FEWEST_COLUMNS = 4  # With fewer, the work for each node outweighs what is saved for each row.
+MOST_VALUES = 16
+
+
+class MomentLanes:
+    """`columns` are those that have lanes: perhaps none."""
+
+    def __init__(self, problem: NumberProblem, gappy: Sequence[bool]) -> None:
+        self.least, self.base = min(problem.values), sum(problem.units) + 1
+        amounts = [unit * ((value - self.least) * self.base + 1) for unit, value in zip(problem.units, problem.values)]
+        width = sum(amounts).bit_length() // 8 + 1
+        suited = {
+            column: values
+            for column, cells in enumerate(problem.columns)
+            if not problem.codes[column] and not gappy[column] and len(values := few_values(cells, MOST_VALUES)) > 1
+        }
+        self.cuts = [(column, values, at) for column, values in suited.items() for at in range(len(values) - 1)]
+        fits = len(suited) >= FEWEST_COLUMNS and len(self.cuts) * width * len(amounts) <= MOST_BYTES
+        self.columns = suited if fits else {}
+        one, zero = (1).to_bytes(width, "little"), bytes(width)
+        patterns = [
+            pick({v: zero * at + one * (len(values) - 1 - at) for at, v in enumerate(values)}, problem.columns[column])
+            for column, values in self.columns.items()
+        ]
+        self.rows = [int.from_bytes(b"".join(row), "little") * amount for row, amount in zip(zip(*patterns), amounts)]
+        self._layout = Struct(f"{width}s" * len(self.cuts) * fits)
+
+    def pack(self, rows: Rows) -> int:
+        return sum(map(self.rows.__getitem__, rows))
+
+    def search(self, packed: int, weight: int, total: int, scale: int, least_weight: int, race: Race) -> None:
+        """Enter the best cuts that leave `least_weight` on each side. Gains are divided by `scale`."""
+        keys: tuple[Any, ...] = self._layout.unpack(packed.to_bytes(self._layout.size, "little"))
+        base, total, gains = self.base, total - self.least * weight, {}
+        for key in set(keys):
+            moment, size = divmod(int.from_bytes(key, "little"), base)
+            if least_weight <= size <= weight - least_weight:
+                excess = moment * weight - total * size
+                gains[key] = excess * excess / (size * (weight - size) * scale)
+        floor = max(gains.values(), default=0) - race.tolerance
+        for key in [key for key, gain in gains.items() if gain >= floor]:
+            lane = keys.index(key)  # Of the lanes with these sums, the first comes first in tie order too.
+            column, values, at = self.cuts[lane]
+            alike = keys[lane : lane - at + len(values) - 1].count(key)
+            race.enter(column, values[at], 0, values[at + alike], gains[key])

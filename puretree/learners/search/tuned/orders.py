@@ -1,0 +1,64 @@
+"""Keep each number column's rows sorted, from the root down.
+
+Taking rows out of a sorted list leaves it sorted, so a child's order is its parent's, filtered. Beside each order
+go its rows' classes as bytes, which are quick to count. Equal values stay in the order of their row numbers.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import compress
+from operator import itemgetter
+from typing import Any
+
+from puretree.learners.search.problem import Rows
+
+MOST_TAGS = 128  # The top bit of a tag marks the rows that leave.
+PLUCK_RATIO = 50  # If fewer than one row in this many leave, finding them beats filtering all.
+
+Order = tuple[Rows, bytes]
+
+_LOW, _HIGH = bytes(range(MOST_TAGS)), bytes(range(MOST_TAGS, 256))
+_UNMARK, _LEAVES, _STAYS = (_LOW + _LOW, bytes(MOST_TAGS) + b"\1" * MOST_TAGS, b"\1" * MOST_TAGS + bytes(MOST_TAGS))
+
+
+class Orders:
+    """Sorts and divides rows. `tags` holds a number below `MOST_TAGS` for each row."""
+
+    def __init__(self, keys: Sequence[list[Any]], tags: Sequence[int]) -> None:
+        self.keys, self.tags = keys, bytearray(tags)
+
+    def sort(self, rows: Rows, column: int) -> Order:
+        order = sorted(rows, key=self.keys[column].__getitem__)
+        return order, bytes(bytearray(itemgetter(*order)(self.tags)))
+
+    def divide(
+        self, orders: dict[int, Order], leaving: Rows, size: int, both: bool
+    ) -> tuple[dict[int, Order], dict[int, Order]]:
+        """Return the orders of the rows that stay and, if `both` or cheap, of those that leave."""
+        if len(leaving) * PLUCK_RATIO < size:
+            return {column: self._pluck(column, *order, leaving) for column, order in orders.items()}, {}
+        tags, stay, leave = self.tags, {}, {}
+        for row in leaving:
+            tags[row] += MOST_TAGS
+        for column, (order, _) in orders.items():
+            marks = bytes(bytearray(itemgetter(*order)(tags)))
+            stay[column] = list(compress(order, marks.translate(_STAYS))), marks.translate(None, _HIGH)
+            if both:
+                leave[column] = (list(compress(order, marks.translate(_LEAVES))), marks.translate(_UNMARK, _LOW))
+        for row in leaving:
+            tags[row] -= MOST_TAGS
+        return stay, leave
+
+    def _pluck(self, column: int, order: Rows, tags: bytes, leaving: Rows) -> Order:
+        key, places = self.keys[column].__getitem__, []
+        for row in leaving:
+            at = bisect_left(order, key(row), key=key)
+            if order[at] != row:
+                at = bisect_left(order, row, at, bisect_right(order, key(row), at, key=key))
+            places.append(at)
+        rows, kept, start = [], bytearray(), 0
+        for at in (*sorted(places), len(order)):
+            rows += order[start:at]
+            kept += tags[start:at]
+            start = at + 1
+        return rows, bytes(kept)

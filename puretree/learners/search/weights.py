@@ -1,0 +1,55 @@
+"""Row and class weights, as learners take them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve
+
+from puretree.base.errors import DataError
+from puretree.base.scalars import Value
+from puretree.data.table import Dataset, expect_dataset
+from puretree.model.features import Feature
+
+
+def as_integers(numbers: Sequence[float]) -> tuple[Sequence[int], int]:
+    """Return integers and a common denominator that give these numbers exactly.
+
+    >>> as_integers([1, 0.25, 1.5])
+    ([4, 1, 6], 4)
+    """
+    if float not in set(map(type, numbers)):
+        return numbers, 1  # type: ignore[return-value]
+    ratios = [number.as_integer_ratio() for number in numbers]
+    common = max(denominator for _, denominator in ratios)
+    return [numerator * (common // denominator) for numerator, denominator in ratios], common
+
+
+def weighty(data: Dataset) -> Dataset:
+    """Leave out the rows of weight 0, with the categories and classes that only they have."""
+    if all(expect_dataset(data).weights):
+        return data
+    kept = data.take(row for row, weight in enumerate(data.weights) if weight)
+    if not len(kept):
+        raise DataError("all weights are zero; at least one row must have weight")
+
+    def surviving(values: Sequence[Value], before: Sequence[Value], after: Sequence[Value]) -> tuple[Value, ...]:
+        gone = set(before).difference(after)
+        return tuple(value for value in values if value not in gone)
+
+    features = tuple(
+        Feature(feature.name, feature.kind, surviving(feature.values, before, after))
+        for feature, before, after in zip(data.features, data.columns, kept.columns)
+    )
+    return evolve(kept, features=features, classes=surviving(data.classes, data.targets, kept.targets))
+
+
+def class_factors(data: Dataset, class_weight: Mapping[Value, float] | str) -> list[float]:
+    """Return what each class's weights are multiplied by. "balanced" gives the classes equal total weights."""
+    if not isinstance(class_weight, str):
+        return [class_weight.get(label, 1) for label in data.classes]
+    units, _ = as_integers(data.weights)
+    totals: Counter[Value] = Counter()
+    for label, unit in zip(data.targets, units):
+        totals[label] += unit
+    whole, shares = totals.total(), [len(totals) * totals[label] or 1 for label in data.classes]
+    return [min(whole, share << 300) / share for share in shares]  # Capped, so that no factor overflows a float.

@@ -1,0 +1,176 @@
+"""The fast way to a prediction: a tree as nested tuples, for lists, tuples and dicts of Python's own values.
+
+Any row that it is not sure of goes the general way, through `checked_row` and `reach`, which also words the errors.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from math import nan
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from puretree.base.scalars import Value
+from puretree.model.features import Feature
+from puretree.model.forest import Model, expect_model
+from puretree.model.nodes import Split
+from puretree.model.routing import Reach, prediction, reach
+from puretree.model.tests import Threshold, named_values
+from puretree.model.tree import Tree
+from puretree.predicting.rows import Row, checked_row
+
+Step = tuple[Any, ...]
+"""A node, as a bare tuple, since that unpacks fastest.
+
+A split is (key, threshold, low child, high child, missing child) or (key, None, child by value, other child, missing
+child). A leaf is (None, None, prediction, its `Reach`, None).
+"""
+
+Getter = Callable[[Row], Sequence[Value]]
+
+_BLEND: Step = (None, None, None, None, None)
+_UNSUMMABLE = (TypeError, KeyError, ArithmeticError, ValueError)
+_NUMBER_TYPES = frozenset({float, int, bool, type(None)})
+_TEXT_TYPES = frozenset({str, type(None)})
+
+
+class _Plan(NamedTuple):
+    """Each tree's first step, and the getters of a row's numbers (None for the whole row) and of its texts."""
+
+    roots: Sequence[Step]
+    numbers: Getter | None
+    texts: Getter | None
+
+    def is_plain(self, row: Row) -> bool:
+        """Say whether every cell is missing, or of a type of Python's own that its feature can hold."""
+        try:
+            return _NUMBER_TYPES.issuperset(map(type, row if self.numbers is None else self.numbers(row))) and (
+                self.texts is None or _TEXT_TYPES.issuperset(map(type, self.texts(row)))
+            )
+        except KeyError:
+            return False
+
+
+class Predictor:
+    """A model's plans for sequences and for dicts, each made on first use."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._width = model, -1 if model.by_name else len(model.features)
+
+    @cached_property
+    def _by_position(self) -> _Plan:
+        return _plan(self._model, dict(enumerate(self._model.features)), whole_row=True)
+
+    @cached_property
+    def _by_name(self) -> _Plan:
+        return _plan(self._model, {**self._model.tested}, whole_row=False)
+
+    def reaches(self, row: Row) -> list[Reach]:
+        """Return what a row reaches in each tree."""
+        kind = type(row)
+        is_sequence = (kind is list or kind is tuple) and len(row) == self._width
+        plan = self._by_position if is_sequence else self._by_name
+        if not ((is_sequence or kind is dict) and plan.is_plain(row)):
+            row, plan = checked_row(self._model, row), self._by_name
+        found = []
+        for tree, step in zip(self._model.trees, plan.roots):
+            key, cut, low, high, missing = step
+            while key is not None:
+                if (cell := row[key]) is None or cell != cell:
+                    key, cut, low, high, missing = missing
+                else:
+                    key, cut, low, high, missing = low.get(cell, high) if cut is None else low if cell <= cut else high
+            found.append(high or reach(tree, checked_row(self._model, row)))
+        return found
+
+    def one(self, row: Row) -> Value:
+        """Predict for a row. One with no gaps goes down a lone tree without a check at each step."""
+        kind = type(row)
+        if (kind is list or kind is tuple) and len(row) == self._width:
+            roots, numbers, texts = self._by_position
+        elif kind is dict:
+            roots, numbers, texts = self._by_name
+        else:
+            return prediction(self._model, *self.reaches(row))
+        try:
+            # A sum fails on text and None, and keeps a NaN or a foreign type; a join fails on all but text.
+            total: float = sum(row if numbers is None else numbers(row))
+            if texts is not None:
+                "".join(texts(row))
+            [(key, cut, low, high, _)] = roots
+        except _UNSUMMABLE:
+            total = nan
+        if not ((type(total) is float and total == total) or type(total) is int):
+            return prediction(self._model, *self.reaches(row))
+        while key is not None:
+            key, cut, low, high, _ = low.get(row[key], high) if cut is None else low if row[key] <= cut else high
+        return low
+
+    def many(self, rows: object) -> list[Value] | None:
+        """Predict for a list of sequences of numbers, checked all at once, or give None for any other rows."""
+        if (
+            type(rows) is not list
+            or not {list, tuple}.issuperset(map(type, rows))
+            or set(map(len, rows)) != {self._width}
+        ):
+            return None
+        (root, *others), numbers, _ = self._by_position
+        try:
+            total = sum(map(sum, rows)) if numbers is None and not others else nan
+        except _UNSUMMABLE:
+            return None
+        if type(total) not in (int, float) or total != total:
+            return None
+        answers = []
+        for row in rows:
+            key, cut, low, high, _ = root
+            while key is not None:
+                key, cut, low, high, _ = low.get(row[key], high) if cut is None else low if row[key] <= cut else high
+            answers.append(low)
+        return answers
+
+
+def predictor(model: Model) -> Predictor:
+    """Return the model's one `Predictor`."""
+    found: Predictor = expect_model(model).memo.get(Predictor) or model.memo.setdefault(Predictor, Predictor(model))
+    return found
+
+
+def predict_one(tree: Model, row: Row) -> Value:
+    """Predict for one row, by a tree or a forest: a mapping, or a sequence in the order of its `features`.
+
+    >>> from puretree import Leaf
+    >>> predict_one(Tree(Split(Threshold("age", 30), (Leaf("no"), Leaf("yes")))), {"age": 41})
+    'yes'
+    """
+    return ((type(tree) is Tree and tree.memo.get(Predictor)) or predictor(tree)).one(row)
+
+
+def _plan(model: Model, features: Mapping[int, Feature] | Mapping[str, Feature], whole_row: bool) -> _Plan:
+    keys = {feature.name: key for key, feature in features.items()}
+    texts = [key for key, feature in features.items() if feature.is_text]
+    numbers = [key for key, feature in features.items() if not feature.is_text]
+    roots = [_steps(tree, keys) for tree in model.trees]
+    return _Plan(roots, None if whole_row and not texts else _getter(numbers), _getter(texts) if texts else None)
+
+
+def _steps(tree: Tree, keys: Mapping[str, object]) -> Step:
+    nodes, children, _, _ = tree.outline
+    steps: list[Step] = [_BLEND] * len(nodes)
+    for number in reversed(range(len(nodes))):
+        if not isinstance(node := nodes[number], Split):
+            steps[number] = None, None, node.prediction, Reach(((number, 1.0),), False), None
+            continue
+        test, below = node.test, [steps[child] for child in children[number]]
+        missing = _BLEND if node.missing is None else below[node.missing]
+        if isinstance(test, Threshold):
+            steps[number] = keys[test.feature], test.value, below[0], below[1], missing
+        else:
+            by_value = {value: below[node.route(value) or 0] for value in named_values(test)}
+            steps[number] = keys[test.feature], None, by_value, below[node.unseen if by_value else 1], missing
+    return steps[0]
+
+
+def _getter(keys: Sequence[object]) -> Getter:
+    if len(keys) == 1:  # An itemgetter would give a bare cell, so the key is named twice.
+        keys = [*keys, *keys]
+    return itemgetter(*keys) if keys else lambda _: ()

@@ -1,0 +1,1 @@
+"""From the text of a CSV or ARFF file to a `Dataset`."""

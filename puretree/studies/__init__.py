@@ -1,0 +1,1 @@
+"""Printable workings: a fit with its scores, split tables and segments."""

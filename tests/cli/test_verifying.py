@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+
+def test_json_output(cli):
+    assert json.loads(cli("show m.json --rules --json").out)[0]["conditions"] == {
+        "petal_length": {"at_most": 2.45, "missing": False}
+    }
+    found = json.loads(cli("explain m.json --set petal_length=5 --set petal_width=? --to setosa --json").out)
+    assert (found["prediction"], found["counterfactual"]) == ("versicolor", {"petal_length": 2.45, "petal_width": None})
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("--independent sepal_width", 0),
+        ("--independent sepal_width --independent petal_width", 1),
+        ("--monotonic petal_width --label virginica", 0),
+        ("--monotonic petal_width --label virginica --decreasing", 1),
+        ("--always setosa --where petal_length=..2.45", 0),
+        ("--always setosa,versicolor --where petal_width=?", 0),
+        ("--always setosa --where petal_length=-1..2.46", 1),
+        ("--equivalent m.json", 0),
+        ("iris --row 0 --robust 1", 0),
+        ("--robust 0 --robust petal_length=2 iris", 1),
+    ],
+)
+def test_verify_exits_with_1_for_a_refuted_claim(cli, claim, status):
+    assert ("refuted: " in cli(f"verify m.json {claim}", status=status).out) == bool(status)
+    found = json.loads(cli(f"verify m.json {claim} --json", status=status).out)
+    last = found[-1] if isinstance(found, list) else found
+    assert (last["holds"], bool(last["counterexample"])) == (not status, bool(status))
+
+
+def test_verify_refuses_a_category_that_may_be_mistyped(cli):
+    cli("fit weather -o w.json")
+    assert "--unseen" in cli("verify w.json --always yes,no --where outlook=rain", status=2).err
+    assert "holds" in cli("verify w.json --always yes,no --where outlook=rain --unseen").out
+    assert "no category 'true'" in cli("explain w.json weather --set windy=true", status=2).err
