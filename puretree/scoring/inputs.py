@@ -1,14 +1,18 @@
-"""Check the sequences that a score is made from."""
+"""Check the sequences and tables that a score is made from."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Sized
+from warnings import warn
 
-from puretree.base.errors import DataError
+from puretree.base.errors import DataError, DataWarning, listing
+from puretree.base.scalars import TYPE_NAMES
+from puretree.data.build import check_numeric
 from puretree.data.column_checks import Cells, checked_cells, checked_weights
 from puretree.data.frames import raw_column
+from puretree.data.table import Dataset, expect_dataset
+from puretree.model.forest import Model, expect_model
 
 
-def complete_column(source: Any, what: str, size: int | None = None) -> Cells:
+def complete_column(source: object, what: str, size: int | None = None) -> Cells:
     """Return values of one type with none missing: `size` of them, or at least one."""
     cells = checked_cells(raw_column(source, what).cells, what)
     expect_length(cells.values, what, size)
@@ -17,7 +21,7 @@ def complete_column(source: Any, what: str, size: int | None = None) -> Cells:
     return cells
 
 
-def row_weights(weights: Any, size: int) -> tuple[float, ...]:
+def row_weights(weights: object, size: int) -> tuple[float, ...]:
     """Return a weight for each row, 1 if none is given."""
     if weights is None:
         return (1,) * size
@@ -26,8 +30,29 @@ def row_weights(weights: Any, size: int) -> tuple[float, ...]:
     return checked_weights(cells)
 
 
-def expect_length(items: Sequence[Any], what: str, size: int | None) -> None:
+def expect_length(items: Sized, what: str, size: int | None) -> None:
     if size is None and not items:
         raise DataError(f"{what} is empty, so there is nothing to score")
     if size is not None and len(items) != size:
         raise DataError(f"y_true has {size} rows, but {what} has {len(items)}")
+
+
+def labelled_table(model: Model, data: object) -> Dataset:
+    """Return the rows that a model can be scored on: those that have a target, of the model's own kind."""
+    outcome = expect_model(model).outcome
+    if isinstance(data, Dataset) and not data.is_labelled:
+        labelled = data.take(row for row, label in enumerate(data.targets) if label is not None)
+        if not len(labelled):
+            raise DataError(f"no row has the target {data.target!r}, so there is nothing to score against")
+        warn(f"left out {len(data) - len(labelled)} rows with no {data.target!r}", DataWarning, stacklevel=3)
+        data = labelled
+    table = expect_dataset(data)
+    if (holds := TYPE_NAMES[type(table.targets[0])]) != outcome.holds:
+        raise DataError(f"the true values are {holds}, but the predictions are {outcome.holds}")
+    if not any(table.weights):
+        raise DataError("every row has a weight of 0, so there is nothing to score")
+    if not model.classes:
+        check_numeric(table.targets, table.target)
+    elif set(model.classes).isdisjoint(table.targets):
+        warn(f"no label of {table.target!r} is one of the tree's classes, {listing(model.classes)}", DataWarning, 3)
+    return table

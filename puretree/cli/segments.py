@@ -1,0 +1,43 @@
+"""Give each leaf of a saved tree with its rule, its rows in DATA, and their rate or mean beside the training figure.
+
+examples:
+  puretree segments model.json last_quarter.csv
+  puretree segments model.json last_quarter.csv --label bad -o segments.csv
+"""
+
+import csv
+from argparse import ArgumentParser, Namespace
+
+from puretree.cli.inputs import add_file_arguments, read_batches
+from puretree.cli.output import check_destination, destination, write
+from puretree.cli.predict import as_text
+from puretree.cli.values import cell
+from puretree.formats.model_file import load
+from puretree.model.tree import expect_tree
+from puretree.studies.segments import segments
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL.json")
+    add("--label", help="the class whose rate to give (default: the rarer of two; of more, each leaf's own)")
+    add("--csv", action="store_true", help="write CSV, as -o does unless the name ends in .txt")
+    add("-o", "--output", metavar="FILE.csv", help="default: standard output")
+    add_file_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    output = arguments.output
+    check_destination(output, arguments.model, arguments.data, formats=["csv", "txt"])
+    tree = expect_tree(load(arguments.model))
+    label = None if arguments.label is None else cell(tree.outcome, arguments.label)
+    [data] = read_batches(arguments, tree, scoring=True)
+    found = segments(tree, data, label)
+    if not arguments.csv and (output is None or output.lower().endswith(".txt")):
+        write(output, found)
+        return
+    records = found.records()
+    with destination(output) as file:
+        # Every text is quoted, because some spreadsheets split at a semicolon, which could start a formula.
+        writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerows([list(records[0]), *(map(as_text, record.values()) for record in records)])

@@ -1,0 +1,256 @@
+"""`segments`: how the rows of a table fall into a tree's leaves, beside how its training rows did."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from math import fsum, sqrt
+from statistics import NormalDist
+from textwrap import fill
+
+from attrs import evolve, frozen
+
+from puretree.analysis.rulebook import rules
+from puretree.base.errors import OptionError
+from puretree.base.printable import Block, Grid, Printable
+from puretree.base.scalars import Value, tidy
+from puretree.base.wording import amount_text, value_text
+from puretree.data.table import Dataset, pick
+from puretree.model.answers import own_class
+from puretree.model.evidence import real_counts, real_weight
+from puretree.model.nodes import Split
+from puretree.model.tests import IsMissing
+from puretree.model.text import watched_class
+from puretree.model.tree import Tree, expect_tree
+from puretree.predicting.tables import apply
+from puretree.scoring.inputs import labelled_table
+
+QUANTILES = 0.05, 0.5, 0.95
+Z_95 = NormalDist().inv_cdf(0.975)
+LINE_WIDTH = 120
+
+
+@frozen(kw_only=True)
+class Segment:
+    """One leaf and the rows that reach it. A figure is None if it has no rows to come from, or is the other task's.
+
+    For classes, `rate` is the share of the rows that are `label`, `interval` holds it with 95% confidence, and `lift`
+    is the rate over that of all rows. For numbers, `quantiles` are at 5%, 50% and 95%.
+    """
+
+    node: int
+    rule: str
+    prediction: Value
+    rows: int
+    weight: float
+    share: float
+    training_share: float | None
+    label: Value = None
+    rate: float | None = None
+    interval: tuple[float, float] | None = None
+    lift: float | None = None
+    training_rate: float | None = None
+    mean: float | None = None
+    quantiles: tuple[float, ...] | None = None
+    training_mean: float | None = None
+
+
+@frozen
+class Segments(Printable):
+    """A `Segment` for each leaf. `label` is the class whose rate they give, or None if that is each leaf's own."""
+
+    rows: tuple[Segment, ...]
+    label: Value
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, position: int) -> Segment:
+        return self.rows[position]
+
+    @property
+    def _is_weighted(self) -> bool:
+        return any(row.weight != row.rows for row in self.rows)
+
+    def records(self) -> list[dict[str, Value]]:
+        """Return a flat mapping for each leaf, for a CSV file or a frame."""
+        return [_record(row, self._is_weighted) for row in self.rows]
+
+    def blocks(self) -> list[Block]:
+        lines = [{"leaf": str(row.node), "rule": row.rule} | _cells(row, self._is_weighted) for row in self.rows]
+        return [Grid(list(lines[0]), [list(line.values()) for line in lines], left=3), self._key]
+
+    def __str__(self) -> str:
+        """Each rule goes under its figures, since a column of rules would be wider than a terminal."""
+        lines = [{"leaf": f"[{row.node}]"} | _cells(row, self._is_weighted) for row in self.rows]
+        header, *figures = str(Grid(list(lines[0]), [list(line.values()) for line in lines], left=2)).split("\n")
+        indent = " " * header.index("predicts")
+        premises = [
+            fill(row.rule, LINE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+            for row in self.rows
+        ]
+        return "\n".join([header, *map("{}\n{}".format, figures, premises), "", fill(self._key, LINE_WIDTH)])
+
+    @property
+    def _key(self) -> str:
+        training = "A training figure is that of the rows that the tree was fitted to."
+        if self.rows[0].label is None:
+            return f"5%, 50% and 95% are quantiles. {training}"
+        label = "of the leaf's own class" if self.label is None else value_text(self.label)
+        return f"The rate is the share of the rows that are {label}; lift is the rate over that of all rows. {training}"
+
+
+def segments(tree: Tree, data: object, label: Value = None) -> Segments:
+    """Give each leaf's rule, its rows in `data`, and their rate of `label` or their mean, highest expected first.
+
+    Without `label` it is the class of the tree's threshold, the rarer of two, or among more each leaf's own.
+    A blended row counts in the leaf that `apply` gives it.
+
+    >>> from puretree import Cart, example, fit
+    >>> first = segments(fit(example("iris"), Cart(max_depth=2)), example("iris"), "versicolor")[0]
+    >>> first.rule, first.rows, round(first.rate, 3), round(first.lift, 2)
+    ('petal_length > 2.45 and petal_width <= 1.75', 54, 0.907, 2.72)
+    """
+    if label is not None and not expect_tree(tree).classes:
+        raise OptionError("a label is for classes, and this tree predicts numbers")
+    label = watched_class(expect_tree(tree)) if label is None else own_class(label, tree.classes, "the label")
+    table = labelled_table(tree, data)
+    members = defaultdict(list)
+    for row, leaf in enumerate(apply(tree, table)):
+        members[leaf].append(row)
+    total, overall = fsum(table.weights), _shares(table.targets, table.weights) if tree.classes else {}
+    nodes = tree.outline.nodes
+    leaves = rules(tree, complete=not _meets_gaps(tree, table))
+    trained = {rule.node: real_weight(nodes[rule.node], tree.class_weight) for rule in leaves}
+    trained_total = fsum(filter(None, trained.values()))
+    found = []
+    for rule in leaves:
+        targets, weights = pick(table.targets, members[rule.node]), pick(table.weights, members[rule.node])
+        own = trained[rule.node]
+        segment = Segment(
+            node=rule.node,
+            rule=rule.premise,
+            prediction=rule.prediction,
+            rows=len(targets),
+            weight=tidy(fsum(weights)),
+            share=fsum(weights) / total,
+            training_share=own / trained_total if own is not None and trained_total else None,
+        )
+        if tree.classes:
+            segment = evolve(segment, label=rule.prediction if label is None else label)
+            found.append(_with_rate(segment, tree, targets, weights, overall))
+        else:
+            found.append(_with_mean(segment, tree, targets, weights))
+    # The order is the tree's own, so that these rows can show it to be wrong.
+    if not tree.classes:
+        found.sort(key=lambda segment: -segment.prediction)
+    elif label is not None:
+        found.sort(key=lambda segment: -tree.answers.probabilities(segment.node).get(label, 0))
+    return Segments(tuple(found), label)
+
+
+def _meets_gaps(tree: Tree, data: Dataset) -> bool:
+    """Rules are much shorter without the way of missing values, which matters only if there were any."""
+    splits = [node for node in tree.outline.nodes if isinstance(node, Split)]
+    return any(split.saw_missing or isinstance(split.test, IsMissing) for split in splits) or any(
+        None in data.column(name) for name in tree.tested
+    )
+
+
+def _shares(labels: Sequence[Value], weights: Sequence[float]) -> Mapping[Value, float]:
+    sums: defaultdict[Value, float] = defaultdict(float)
+    for (label, weight), count in Counter(zip(labels, weights)).items():
+        sums[label] += weight * count
+    total = fsum(sums.values())
+    return {label: weight / total for label, weight in sums.items()}
+
+
+def _with_rate(
+    segment: Segment, tree: Tree, labels: Sequence[Value], weights: Sequence[float], overall: Mapping[Value, float]
+) -> Segment:
+    if counts := real_counts(tree.outline.nodes[segment.node], tree.class_weight):
+        segment = evolve(segment, training_rate=counts[segment.label] / fsum(counts.values()))
+    if not segment.weight:
+        return segment
+    rate, usual = _shares(labels, weights).get(segment.label, 0.0), overall.get(segment.label)
+    # Rows of unequal weights tell as much as fewer equal ones.
+    effective_rows = 1 / fsum((weight / segment.weight) ** 2 for weight in weights)
+    return evolve(segment, rate=rate, interval=wilson(rate, effective_rows), lift=rate / usual if usual else None)
+
+
+def wilson(rate: float, rows: float) -> tuple[float, float]:
+    """Return Wilson's 95% interval for a rate, which stays sound for few rows and near 0 or 1.
+
+    >>> [round(end, 3) for end in wilson(0, 10)]
+    [0.0, 0.278]
+    """
+    pull = Z_95**2 / rows
+    centre = (rate + pull / 2) / (1 + pull)
+    reach = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    return centre - reach if rate > 0 else 0.0, centre + reach if rate < 1 else 1.0
+
+
+def _with_mean(segment: Segment, tree: Tree, targets: Sequence[float], weights: Sequence[float]) -> Segment:
+    if (node := tree.outline.nodes[segment.node]).weight:
+        segment = evolve(segment, training_mean=node.prediction if node.mean is None else node.mean)
+    if not segment.weight:
+        return segment
+    mean = fsum(target * weight for target, weight in zip(targets, weights)) / segment.weight
+    return evolve(segment, mean=mean, quantiles=weighted_quantiles(targets, weights))
+
+
+def weighted_quantiles(values: Sequence[float], weights: Sequence[float]) -> tuple[float, ...]:
+    """Return the values with 5%, 50% and 95% of the weight below them; between two values, their mean.
+
+    >>> weighted_quantiles([1, 2, 3, 4], [1, 1, 1, 1]), weighted_quantiles([1, 2, 3, 4], [1, 1, 1, 4])
+    ((1.0, 2.5, 4.0), (1.0, 4.0, 4.0))
+    """
+    ranked = sorted((value, weight) for value, weight in zip(values, weights) if weight)
+    running = list(accumulate(weight for _, weight in ranked))
+    slack = 1e-9 * running[-1]  # The running sums carry rounding.
+    marks = [share * running[-1] for share in QUANTILES]
+    return tuple(
+        (ranked[bisect_left(running, mark - slack)][0] + ranked[bisect_right(running, mark + slack)][0]) / 2
+        for mark in marks
+    )
+
+
+def _record(row: Segment, is_weighted: bool) -> dict[str, Value]:
+    record = {"leaf": row.node, "rule": row.rule, "prediction": row.prediction, "rows": row.rows}
+    if is_weighted:
+        record["weight"] = row.weight
+    record |= {"share": row.share, "training_share": row.training_share}
+    if row.label is None:
+        low, median, high = row.quantiles or (None, None, None)
+        return record | {"mean": row.mean, "q05": low, "q50": median, "q95": high, "training_mean": row.training_mean}
+    low, high = row.interval or (None, None)
+    rates = {"label": row.label, "rate": row.rate, "rate_low": low, "rate_high": high, "lift": row.lift}
+    return record | rates | {"training_rate": row.training_rate}
+
+
+def _cells(row: Segment, is_weighted: bool) -> dict[str, str]:
+    answer = _number(row.prediction) if row.label is None else value_text(row.prediction)
+    cells = {"predicts": answer, "rows": str(row.rows)}
+    if is_weighted:
+        cells["weight"] = amount_text(row.weight)
+    cells |= {"share": _percent(row.share), "training share": _percent(row.training_share)}
+    if row.label is None:
+        quantiles = dict(zip(("5%", "50%", "95%"), map(_number, row.quantiles or (None, None, None))))
+        return cells | {"mean": _number(row.mean), "training mean": _number(row.training_mean)} | quantiles
+    return cells | {
+        "rate": _percent(row.rate),
+        "95% interval": " to ".join(map(_percent, row.interval or [None])),
+        "training rate": _percent(row.training_rate),
+        "lift": "-" if row.lift is None else f"{row.lift:.2f}",
+    }
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def _number(number: float | None) -> str:
+    return "-" if number is None else amount_text(number, digits=5)
