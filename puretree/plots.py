@@ -5,14 +5,17 @@
 True
 """
 
+from puretree.views.chance_plots import calibration, cumulative_gains
 from puretree.views.data_plots import class_counts, correlation_heatmap, pair_plot
 from puretree.views.score_plots import confusion_matrix, depth_curves, predicted_vs_actual, pruning_curve, roc_curves
 from puretree.views.tree_plots import decision_regions, importances
 
 __all__ = [
+    "calibration",
     "class_counts",
     "confusion_matrix",
     "correlation_heatmap",
+    "cumulative_gains",
     "decision_regions",
     "depth_curves",
     "importances",

@@ -1,18 +1,29 @@
-"""Score a saved tree on a table that has its target column."""
+"""Score a saved tree or forest on a table that has its target column.
+
+examples:
+  puretree evaluate model.json test.csv
+  puretree evaluate model.json test.csv --threshold bad=0.2
+"""
 
 from argparse import ArgumentParser, Namespace
 
+from puretree.cli.costs import add_cost_arguments, with_chosen_costs
 from puretree.cli.inputs import add_file_arguments, read_batches
+from puretree.cli.output import note
 from puretree.formats.model_file import load
 from puretree.scoring.metrics import evaluate
+from puretree.studies.remarks import remarks
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL.json")
+    add_cost_arguments(parser)
     add_file_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
-    tree = load(arguments.model)
-    [data] = read_batches(arguments, tree, scoring=True)
-    print(evaluate(tree, data))
+    model = with_chosen_costs(load(arguments.model), arguments)
+    [data] = read_batches(arguments, model, scoring=True)
+    for remark in remarks(model):
+        note(remark)
+    print(evaluate(model, data))

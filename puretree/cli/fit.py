@@ -3,66 +3,94 @@
 examples:
   puretree fit iris
   puretree fit sales.csv --target churned --max-depth 4 -o model.json
+  puretree fit loans.csv --threshold bad=0.1 --test last_quarter.csv
 """
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from textwrap import fill
 
-from puretree.base.errors import listing
-from puretree.base.wording import value_text
-from puretree.cli.inputs import add_table_arguments, read_table
-from puretree.cli.learning import add_learner_arguments, chosen_folds, chosen_learner, prunes_by_default, workers
-from puretree.cli.output import check_destination, note, progress_bar, write
+from puretree.base.errors import OptionError, listing
+from puretree.base.printable import Block, Grid
+from puretree.base.wording import count_text, value_text
+from puretree.cli.inputs import read_table
+from puretree.cli.learning import chosen_folds, chosen_learner
+from puretree.cli.output import check_destination, note, write
+from puretree.cli.studying import add_study_arguments, read_test, run_study
 from puretree.data.table import Dataset
 from puretree.formats.model_file import to_json
-from puretree.learners.protocol import learner_text
-from puretree.studies.scored_fit import study
+from puretree.learners.protocol import as_method, learner_text
+from puretree.model.forest import Model
+from puretree.scoring.importances import importances
+from puretree.studies.remarks import noun, remarks
+from puretree.studies.scored_fit import Study
+
+MOST_IMPORTANCES = 15
+MOST_NAMES = 70
+LINE_WIDTH = 120
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "-o", "--output", metavar="MODEL.json", help="save the tree; - writes only it to standard output"
+        "-o", "--output", metavar="MODEL.json", help="save the model; - writes only it to standard output"
     )
-    add_table_arguments(parser)
-    add_learner_arguments(parser)
+    add_study_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.output, arguments.data, formats=["json"])
+    check_destination(arguments.output, arguments.data, *filter(None, [arguments.test]), formats=["json"])
+    only_model = arguments.output == "-"
+    if only_model and arguments.test is not None:
+        raise OptionError("-o - writes only the model, so --test would show nothing; save to a file")
+    folds = None if arguments.folds is None else chosen_folds(arguments)
     data = read_table(arguments)
     _say_what_was_read(data, arguments)
-    learner, folds = chosen_learner(arguments, data), chosen_folds(arguments)
+    learner = chosen_learner(arguments, data)
     note(f"learner: {learner_text(learner)}")
-    with workers(arguments.jobs) as pool, progress_bar("fitting") as progress:
-        found = study(data, learner, folds=folds, seed=arguments.seed, executor=pool, progress=progress)
+    found = run_study(arguments, data, learner, 0 if only_model else folds)
     if arguments.output:
-        write(arguments.output, to_json(found.tree))
-        if arguments.output == "-":
+        write(arguments.output, to_json(found.model))
+        if only_model:
             return
         note(f"saved: {arguments.output}")
+    test = read_test(arguments, found.model)
     note("")
-    hint = ""
-    if found.pruning and found.pruning.chosen:
-        hint = " (--no-prune keeps them all)"
-    elif prunes_by_default(arguments) and not found.pruning:
-        hint = " (the whole tree: too few rows to prune by cross-validation)"
-    print(f"{found.tree}\n\nTree: {found.size}{hint}\n\nTraining scores, on the rows that the tree was fitted to:")
-    if found.validation:
-        print(
-            f"{found.training.headline}\n\nCross-validated scores, from {folds} folds that no growing or pruning saw:"
-        )
-        print(found.validation)
-    else:
-        print(f"{found.training}\n\nNo held-out scores: {found.why_not_validated}" + " (--folds 5)." * (not folds))
+    print(*_model_blocks(found), *_score_blocks(found, test), sep="\n\n")
+
+
+def _model_blocks(found: Study) -> Iterator[Block]:
+    model = found.model
+    is_cut_back = found.fitted.pruning and found.fitted.pruning.chosen
+    hint = " (--no-prune keeps them all)" if is_cut_back and as_method(found.learner).grower != found.learner else ""
+    size = "\n".join([f"{noun(model).title()}: {found.size}{hint}", *remarks(model)])
+    yield from (str(model.trees[0]), size) if len(model.trees) == 1 else (size, _importance_table(model))
+
+
+def _importance_table(model: Model) -> Grid:
+    ranked = Counter(importances(model)).most_common()
+    rows = [[value_text(name), f"{share:.3f}"] for name, share in ranked[:MOST_IMPORTANCES]]
+    if rest := [share for _, share in ranked[MOST_IMPORTANCES:]]:
+        rows.append([f"{len(rest)} more", f"{sum(rest):.3f}"])
+    return Grid(["feature", "importance"], rows)
+
+
+def _score_blocks(found: Study, test: Dataset | None) -> Iterator[Block]:
+    trials = found.trials(test)
+    yield from ("\n".join([f"{trial.heading}:", *trial.summary]) for trial in trials)
+    yield from trials[-1].scores.tables()
+    if found.why_not_held_out and test is None:
+        yield f"No held-out scores: {found.why_not_held_out}"
 
 
 def _say_what_was_read(data: Dataset, arguments: Namespace) -> None:
     source = "" if arguments.target else " (the last column; change with --target)"
-    classes = f", {len(data.classes)} class{'es' * (len(data.classes) > 1)}" if data.classes else ""
+    classes = f", {count_text(len(data.classes), 'class', 'classes')}" if data.classes else ""
     note(f"rows: {len(data)}\ntarget: {value_text(data.target)}{source}")
-    note(f"task: {data.task}{classes}" + " (change with --task)" * (not arguments.task))
-    for kind, title in ("number", "numbers"), ("category", "categories"):
-        if names := [feature.name for feature in data.features if feature.kind == kind]:
-            note(f"{title}: {listing(names, limit=70)}")
+    note(f"task: {data.task}{classes}{'' if arguments.task else ' (change with --task)'}")
+    for is_number, title in (True, "numbers"), (False, "categories"):
+        if names := [feature.name for feature in data.features if feature.is_number == is_number]:
+            note(fill(f"{title}: {listing(names, MOST_NAMES)}", LINE_WIDTH, subsequent_indent="  "))
     categories = {feature.name: feature.values for feature in data.features} | {data.target: data.classes}
     if doubtful := [name for name, values in categories.items() if "NA" in values]:
         note(f"note: 'NA' is a category in {listing(doubtful)}; if it means missing, add --missing NA")

@@ -1,27 +1,60 @@
-"""Write one offline HTML page that runs from the data through the tree to its scores.
+"""Write one offline HTML page: how good the tree is, the tree, its segments, its scores and the data.
+
+With MODEL.json the page is for that saved model on DATA. Without it, a model is fitted as by `fit`.
 
 examples:
   puretree report penguins -o report.html
+  puretree report model.json last_quarter.csv -o report.html
 """
 
 from argparse import ArgumentParser, Namespace
 
-from puretree.cli.inputs import add_table_arguments, read_table
-from puretree.cli.learning import add_learner_arguments, chosen_folds, chosen_learner, workers
-from puretree.cli.output import check_destination, progress_bar, write
-from puretree.views.page import report
+from puretree.base.errors import OptionError
+from puretree.cli.costs import add_cost_arguments, with_chosen_costs
+from puretree.cli.inputs import add_file_arguments, read_batches, read_table
+from puretree.cli.learning import chosen_folds, chosen_learner
+from puretree.cli.output import check_destination, write
+from puretree.cli.studying import add_study_arguments, read_test, run_study
+from puretree.formats.model_file import load
+from puretree.scoring.inputs import labelled_table
+from puretree.views.html import Page
+from puretree.views.page import model_page, study_page
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL.json", nargs="?", help="a saved tree or forest")
     parser.add_argument("-o", "--output", metavar="FILE.html", help="default: standard output")
-    add_table_arguments(parser)
-    add_learner_arguments(parser)
+    add_study_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.output, arguments.data, formats=["html"])
+    inputs = filter(None, [arguments.model, arguments.data, arguments.test])
+    check_destination(arguments.output, *inputs, formats=["html"])
+    write(arguments.output, _fitted_page(arguments) if arguments.model is None else _saved_page(arguments))
+
+
+def _fitted_page(arguments: Namespace) -> Page:
+    if arguments.data.lower().endswith(".json"):
+        raise OptionError(f"give a table after the model: puretree report {arguments.data} DATA")
+    folds = None if arguments.folds is None else chosen_folds(arguments)
     data = read_table(arguments)
-    learner, folds = chosen_learner(arguments, data), chosen_folds(arguments)
-    with workers(arguments.jobs) as pool, progress_bar("fitting") as progress:
-        page = report(data, learner, folds=folds, seed=arguments.seed, executor=pool, progress=progress)
-    write(arguments.output, page)
+    found = run_study(arguments, data, chosen_learner(arguments, data), folds)
+    return study_page(found, read_test(arguments, found.model))
+
+
+def _saved_page(arguments: Namespace) -> Page:
+    _refuse_options_for_fitting(arguments)
+    model = with_chosen_costs(load(arguments.model), arguments)
+    [data] = read_batches(arguments, model, scoring=True)
+    return model_page(model, labelled_table(model, data), read_test(arguments, model))
+
+
+def _refuse_options_for_fitting(arguments: Namespace) -> None:
+    every, usable = ArgumentParser(), ArgumentParser()
+    add_study_arguments(every)
+    add_file_arguments(usable)
+    add_cost_arguments(usable)
+    allowed = {"test", *vars(usable.parse_args(["DATA"]))}
+    for name, default in vars(every.parse_args(["DATA"])).items():
+        if name not in allowed and getattr(arguments, name) != default:
+            raise OptionError(f"--{name.replace('_', '-')} is for fitting, and {arguments.model} is already fitted")

@@ -8,6 +8,7 @@ examples:
 import csv
 from argparse import ArgumentParser, Namespace
 
+from puretree.cli.costs import add_cost_arguments, with_chosen_costs
 from puretree.cli.inputs import add_file_arguments, read_batches
 from puretree.cli.output import check_destination, destination, write
 from puretree.cli.predict import as_text
@@ -23,13 +24,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--label", help="the class whose rate to give (default: the rarer of two; of more, each leaf's own)")
     add("--csv", action="store_true", help="write CSV, as -o does unless the name ends in .txt")
     add("-o", "--output", metavar="FILE.csv", help="default: standard output")
+    add_cost_arguments(parser)
     add_file_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
     output = arguments.output
     check_destination(output, arguments.model, arguments.data, formats=["csv", "txt"])
-    tree = expect_tree(load(arguments.model))
+    tree = expect_tree(with_chosen_costs(load(arguments.model), arguments))
     label = None if arguments.label is None else cell(tree.outcome, arguments.label)
     [data] = read_batches(arguments, tree, scoring=True)
     found = segments(tree, data, label)

@@ -1,4 +1,4 @@
-"""Print a saved tree or its rules, or draw it.
+"""Print a saved tree or its rules, or draw it. Of a forest, print its size.
 
 examples:
   puretree show model.json --rules
@@ -10,10 +10,12 @@ from argparse import ArgumentParser, Namespace
 from puretree.analysis.rulebook import Rule, rules
 from puretree.base.errors import OptionError
 from puretree.base.options import whole
-from puretree.cli.output import check_destination, json_text, write
+from puretree.cli.costs import add_cost_arguments, with_chosen_costs
+from puretree.cli.output import check_destination, json_text, note, write
 from puretree.formats.model_file import load, to_json
 from puretree.model.text import tree_text
-from puretree.model.tree import expect_node
+from puretree.model.tree import expect_node, expect_tree
+from puretree.studies.remarks import remarks
 from puretree.views.dot import to_dot
 from puretree.views.drawing import draw
 
@@ -27,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--rules", action="store_true", help="print one rule for each leaf")
     add("--complete", action="store_true", help="with --rules: leave out what happens to missing values")
     add("--json", action="store_true", help="print JSON")
+    add_cost_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -34,7 +37,8 @@ def run(arguments: Namespace) -> None:
     formats = ["json"] if arguments.json else ["txt"] if is_listing else ["txt", "svg", "dot"]
     check_destination(arguments.output, arguments.model, formats=formats)
     whole(0, optional=True)("--max-depth", arguments.max_depth)
-    tree, suffix = load(arguments.model), (arguments.output or "").lower().rpartition(".")[2]
+    model = with_chosen_costs(load(arguments.model), arguments)
+    suffix = (arguments.output or "").lower().rpartition(".")[2]
     is_picture = suffix in ("svg", "dot", "gv")
     if is_listing and arguments.max_depth is not None:
         raise OptionError("--max-depth does not go with --rules or --json, which cover the whole tree")
@@ -42,16 +46,20 @@ def run(arguments: Namespace) -> None:
         raise OptionError("--node is only for the tree as plain text")
     result: object
     if arguments.rules:
-        found = rules(tree, complete=arguments.complete)
+        found = rules(expect_tree(model), complete=arguments.complete)
         result = json_text(list(map(_rule_record, found))) if arguments.json else found
+    elif arguments.json:
+        result = to_json(model)
     elif is_picture:
-        result = (draw if suffix == "svg" else to_dot)(tree, max_depth=arguments.max_depth)
+        result = (draw if suffix == "svg" else to_dot)(expect_tree(model), max_depth=arguments.max_depth)
+    elif arguments.node is None and arguments.max_depth is None:
+        result = model
     else:
-        result = (
-            to_json(tree)
-            if arguments.json
-            else tree_text(tree, arguments.max_depth, expect_node(tree, arguments.node or 0))
-        )
+        tree = expect_tree(model)
+        result = tree_text(tree, arguments.max_depth, expect_node(tree, arguments.node or 0))
+    if not (is_picture or arguments.json):
+        for remark in remarks(model):
+            note(remark)
     write(arguments.output, result)
 
 

@@ -3,58 +3,51 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
-from typing import Any
-from warnings import warn
 
-from puretree.base.errors import DataError, DataWarning, brief, listing
+from attrs import evolve
+
+from puretree.base.errors import DataError, brief
 from puretree.base.options import one_of
 from puretree.base.scalars import Value, tidy
 from puretree.data.build import check_numeric, infer_task
 from puretree.data.column_checks import Cells
 from puretree.data.frames import as_list
-from puretree.data.table import Dataset, expect_dataset
-from puretree.model.tree import Tree, expect_tree
+from puretree.model.answers import Shares
+from puretree.model.forest import Model
 from puretree.model.values import Counts, FrozenMap, Task, distinct
-from puretree.predicting.tables import predict, sparse_probabilities
-from puretree.scoring.inputs import complete_column, expect_length, row_weights
-from puretree.scoring.roc import RocCurve, curve_of
+from puretree.scoring.answers import Answered, answer_rows
+from puretree.scoring.inputs import complete_column, expect_length, labelled_table, row_weights
+from puretree.scoring.probabilities import Bunch, bunches, class_curves, squared_error, surprise
 from puretree.scoring.scores import ClassScores, Metric, NumberScores, Scores
 
-Probabilities = Sequence[Mapping[Value, float]]
 
-
-def evaluate(tree: Tree, data: Dataset) -> Scores:
-    """Score a tree on data, with the data's weights and the tree's probabilities.
+def evaluate(tree: Model, data: object) -> Scores:
+    """Score a tree or a forest on a `Dataset`, with its weights, or on a frame that has the target's column.
 
     >>> from puretree import Cart, example, fit
     >>> evaluate(fit(example("iris"), Cart(max_depth=2)), example("iris")).accuracy
     0.96
     """
-    expect_tree(tree)
-    if isinstance(data, Dataset) and not data.is_labelled:
-        labelled = data.take(row for row, label in enumerate(data.targets) if label is not None)
-        if not len(labelled):
-            raise DataError(f"no row has the target {data.target!r}, so there is nothing to score against")
-        warn(f"left out {len(data) - len(labelled)} rows with no {data.target!r}", DataWarning, stacklevel=2)
-        data = labelled
-    if tree.classes and set(tree.classes).isdisjoint(expect_dataset(data).targets):
-        warn(f"no label of {data.target!r} is one of the tree's classes, {listing(tree.classes)}", DataWarning, 2)
-    return score(
-        expect_dataset(data).targets,
-        predict(tree, data),
-        probabilities=sparse_probabilities(tree, data) if tree.classes else None,
-        weights=data.weights,
-        task=tree.task,
-        order=tree.classes,
-    )
+    table = labelled_table(tree, data)
+    return model_scores(tree, table.targets, answer_rows(tree, table), table.weights)
+
+
+def model_scores(model: Model, truth: Sequence[Value], answered: Answered, weights: Sequence[float]) -> Scores:
+    """Score checked answers by a model, or by others that were fitted as it was."""
+    if not model.classes:
+        check_numeric(answered.predictions, "y")
+        return _number_scores(truth, answered.predictions, weights)
+    scores = _class_scores(truth, answered.predictions, weights, answered.probabilities, model.classes)
+    is_threshold = model.trees[0].favoured is not None  # Its costs are only a means, in no unit of the user's.
+    return scores if is_threshold else evolve(scores, costs=model.costs)
 
 
 def score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: object,
+    y_pred: object,
     *,
-    probabilities: Any = None,
-    weights: Any = None,
+    probabilities: object = None,
+    weights: object = None,
     task: Task | None = None,
     order: Sequence[Value] | None = None,
 ) -> Scores:
@@ -78,17 +71,21 @@ def score(
     if task == "regression":
         check_numeric(truth.values + guesses.values, "y")
         return _number_scores(truth.values, guesses.values, amounts)
-    if probabilities is not None:
-        probabilities = as_list(probabilities, "probabilities")
-        expect_length(probabilities, "probabilities", size)
-        for number, row in {id(row): (number, row) for number, row in enumerate(probabilities)}.values():
-            if not isinstance(row, Mapping) or not all(_is_probability(p) for p in row.values()):
-                raise DataError(f"row {number} of probabilities must map labels to 0..1, not {brief(row)}")
-    return _class_scores(truth.values, guesses.values, amounts, probabilities, distinct(order or (), "order"))
+    shares = None if probabilities is None else _checked_probabilities(probabilities, size)
+    return _class_scores(truth.values, guesses.values, amounts, shares, distinct(order or (), "order"))
 
 
-def _is_probability(value: Any) -> bool:
-    return hasattr(value, "__float__") and bool(0 <= value <= 1 + 1e-9)
+def _checked_probabilities(probabilities: object, size: int) -> list[Shares]:
+    rows = as_list(probabilities, "probabilities")
+    expect_length(rows, "probabilities", size)
+    for number, row in {id(row): (number, row) for number, row in enumerate(rows)}.values():
+        if not isinstance(row, Mapping) or not all(map(_is_probability, row.values())):
+            raise DataError(f"row {number} of probabilities must map labels to 0..1, not {brief(row)}")
+    return rows
+
+
+def _is_probability(value: object) -> bool:
+    return hasattr(value, "__float__") and not isinstance(value, str) and 0 <= float(value) <= 1 + 1e-9
 
 
 def _number_scores(truth: Sequence[float], guesses: Sequence[float], weights: Sequence[float]) -> NumberScores:
@@ -100,17 +97,22 @@ def _number_scores(truth: Sequence[float], guesses: Sequence[float], weights: Se
     squared = fsum(w * residual**2 for residual, w in zip(residuals, weights))
     return NumberScores(
         weight=tidy(total),
-        r2=1 - squared / spread if spread else float(not squared),
+        r2=_skill(squared, spread),
         rmse=sqrt(squared / total),
         mae=fsum(w * abs(residual) for residual, w in zip(residuals, weights)) / total,
+        baseline=sqrt(spread / total),
     )
+
+
+def _skill(error: float, error_of_guessing: float) -> float:
+    return 1 - error / error_of_guessing if error_of_guessing else float(not error)
 
 
 def _class_scores(
     truth: Sequence[Value],
     guesses: Sequence[Value],
     weights: Sequence[float],
-    probabilities: Probabilities | None,
+    probabilities: Sequence[Shares] | None,
     order: Sequence[Value],
 ) -> ClassScores:
     present = {*truth, *guesses}
@@ -132,9 +134,11 @@ def _class_scores(
         values = {label: scale * right[label] / whole if whole else 0.0 for label, whole in wholes.items()}
         return _metric(values, classes, support, [label for label in classes if not wholes[label]])
 
-    curves = _curves(truth, [{guess: 1} for guess in guesses] if probabilities is None else probabilities, weights)
+    certain = {label: {label: 1.0} for label in classes}
+    rows = bunches(truth, probabilities or [certain[guess] for guess in guesses], weights)
+    curves = class_curves(rows)
     areas = {label: curves[label].auc if label in curves else 0.0 for label in classes}
-    return ClassScores(
+    scores = ClassScores(
         weight=tidy(total),
         accuracy=fsum(right.values()) / total,
         classes=classes,
@@ -146,6 +150,22 @@ def _class_scores(
         auc_from_labels=probabilities is None,
         roc=FrozenMap((label, curves[label]) for label in classes if label in curves),
     )
+    return scores if probabilities is None else _with_probability_scores(scores, rows, order)
+
+
+def _with_probability_scores(scores: ClassScores, rows: Sequence[Bunch], order: Sequence[Value]) -> ClassScores:
+    shares = {label: weight / scores.weight for label, weight in scores.support.items()}
+    error, error_of_guessing = squared_error(rows), squared_error([Bunch(shares, scores.support)])
+    # Of two classes each has the other's error, and the custom is to count it once.
+    repeats = 2 if len(set(scores.classes).union(order, *(row.probabilities for row in rows))) <= 2 else 1
+    curve = scores.roc.get(scores.rarer)
+    return evolve(
+        scores,
+        brier=error / scores.weight / repeats,
+        brier_skill=_skill(error, error_of_guessing),
+        log_loss=surprise(rows) / scores.weight,
+        average_precision=curve.average_precision(shares[scores.rarer]) if curve else None,
+    )
 
 
 def _metric(
@@ -155,27 +175,3 @@ def _metric(
     total = fsum(support[label] for label in counted)
     weighted = fsum(values[label] * support[label] for label in counted) / (total or 1)
     return Metric(FrozenMap(values), macro, weighted, tuple(undefined))
-
-
-def _curves(truth: Sequence[Value], probabilities: Probabilities, weights: Sequence[float]) -> dict[Value, RocCurve]:
-    """Return each class's curve. Rows that share their probabilities go together, so that many classes stay cheap."""
-    groups: dict[int, tuple[Mapping[Value, float], defaultdict[Value, list[float]]]] = {}
-    for true, row, weight in zip(truth, probabilities, weights):
-        groups.setdefault(id(row), (row, defaultdict(list)))[1][true].append(weight)
-    own, others = defaultdict(list), defaultdict(list)
-    for row, members in groups.values():
-        sums = {true: fsum(parts) for true, parts in members.items()}
-        size = fsum(sums.values())
-        for true, weight in sums.items():
-            own[true].append((row.get(true, 0), weight))
-        for label, probability in row.items():
-            if probability and (weight := size - sums.get(label, 0)):
-                others[label].append((probability, weight))
-    total = fsum(weights)
-    curves = {}
-    for label, positive in own.items():
-        unscored = total - fsum(weight for _, weight in (*positive, *others[label]))
-        zeros = [(0.0, unscored)] if unscored > 1e-12 * total else []
-        if curve := curve_of(positive, [*others[label], *zeros]):
-            curves[label] = curve
-    return curves

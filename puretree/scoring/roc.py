@@ -1,10 +1,11 @@
 """ROC curves and the areas under them."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from math import fsum, inf
-from typing import Any
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -12,6 +13,14 @@ from puretree.base.errors import DataError, OptionError, brief, listing
 from puretree.base.scalars import Value
 from puretree.data.frames import as_list
 from puretree.scoring.inputs import complete_column, row_weights
+
+
+class Band(NamedTuple):
+    """The rows with one score, as shares of all rows: those of the class, and those of any class."""
+
+    score: float
+    hits: float
+    rows: float
 
 
 @frozen
@@ -28,8 +37,35 @@ class RocCurve:
         steps = zip(pairwise(self.fpr), pairwise(self.tpr))
         return fsum((right - left) * (low + high) / 2 for (left, right), (low, high) in steps)
 
+    def height(self, fpr: float) -> float:
+        """Return the true positive rate at a false positive rate, on the straight line between two points."""
+        at = bisect_right(self.fpr, fpr) - 1
+        if at == len(self.fpr) - 1:
+            return 1.0
+        slope = (self.tpr[at + 1] - self.tpr[at]) / (self.fpr[at + 1] - self.fpr[at])
+        return self.tpr[at] + slope * (fpr - self.fpr[at])
 
-def roc_curve(y_true: Any, scores: Any, label: Value = None, *, weights: Any = None) -> RocCurve:
+    def bands(self, prevalence: float) -> list[Band]:
+        """Return the rows by score, highest first, if the class has that share of them all."""
+        return [
+            Band(score, prevalence * (high - low), prevalence * (high - low) + (1 - prevalence) * (right - left))
+            for score, (left, right), (low, high) in zip(self.thresholds[1:], pairwise(self.fpr), pairwise(self.tpr))
+        ]
+
+    def average_precision(self, prevalence: float) -> float:
+        """Return the mean, over the rows of the class, of its share among the rows that score at least as high.
+
+        >>> round(roc_curve("abab", [0.1, 0.8, 0.4, 0.3], label="b").average_precision(0.5), 4)
+        0.8333
+        """
+        return fsum(
+            (high - low) * prevalence * high / (prevalence * high + (1 - prevalence) * false)
+            for (low, high), false in zip(pairwise(self.tpr), self.fpr[1:])
+            if high > low
+        )
+
+
+def roc_curve(y_true: object, scores: object, label: Value = None, *, weights: object = None) -> RocCurve:
     """Return the curve of one class against the rest; of two classes, by default the one that sorts last.
 
     `scores` holds for each row a number, or the probabilities that `predict_proba` gives.

@@ -1,14 +1,20 @@
 """The values that scoring gives, and how they print."""
 
+from functools import cached_property
+from math import fsum
+
 from attrs import field, frozen
 
 from puretree.base.printable import Block, Grid, Printable
 from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, value_text
+from puretree.model.answers import Costs
+from puretree.model.text import RARE
 from puretree.model.values import Counts, FrozenMap
 from puretree.scoring.roc import RocCurve
 
 MOST_CLASSES_IN_MATRIX = 30
+MOST_HEADER_CHARACTERS = 200
 
 
 @frozen
@@ -24,9 +30,13 @@ class Metric:
     undefined: tuple[Value, ...] = ()
 
 
-@frozen
+@frozen(slots=False)
 class ClassScores(Printable):
-    """How well labels were predicted. `confusion[true][predicted]` is a weight."""
+    """How well labels were predicted. `confusion[true][predicted]` is a weight.
+
+    The last four figures are None without probabilities. `brier_skill` is the share of the Brier score of always
+    giving the classes' shares that was saved. `average_precision` is that of the `rarer` of two classes.
+    """
 
     weight: float
     accuracy: float
@@ -38,54 +48,161 @@ class ClassScores(Printable):
     auc: Metric
     auc_from_labels: bool
     roc: FrozenMap[Value, RocCurve] = field(repr=False)
+    costs: Costs | None = field(default=None, repr=False)
+    brier: float | None = None
+    brier_skill: float | None = None
+    log_loss: float | None = None
+    average_precision: float | None = None
+
+    @cached_property
+    def support(self) -> Counts:
+        """The weight of each true class."""
+        weights = {label: fsum(row.values()) for label, row in self.confusion.items()}
+        return Counts((label, weight) for label, weight in weights.items() if weight)
+
+    @property
+    def commonest(self) -> Value:
+        return max(self.support, key=self.support.__getitem__)
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always guessing the most common class."""
+        return self.support[self.commonest] / self.weight
+
+    @property
+    def rarer(self) -> Value:
+        """The rarer of two true classes, or the last if they are even; None if there are not two."""
+        return min(reversed(list(self.support)), key=self.support.__getitem__) if len(self.support) == 2 else None
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether all classes but one are rare even together, so that accuracy is high for a tree of no use."""
+        return len(self.support) > 1 and 1 - self.baseline < RARE / 2
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the true classes."""
+        return fsum(self.recall.per_class[label] for label in self.support) / len(self.support)
+
+    @property
+    def mean_cost(self) -> float | None:
+        """What a row's prediction costs on average, if the model was given costs."""
+        if self.costs is None:
+            return None
+        cells = ((true, guess, weight) for true, row in self.confusion.items() for guess, weight in row.items())
+        return fsum(weight * self._cost(true, guess) for true, guess, weight in cells) / self.weight
+
+    @property
+    def cheapest_guess(self) -> tuple[Value, float]:
+        """The class that costs least to predict for every row, and its mean cost."""
+        means = {
+            guess: fsum(weight * self._cost(true, guess) for true, weight in self.support.items()) / self.weight
+            for guess in (*self.classes, *(guess for _, guess in self.costs or ()))
+        }
+        return min(means, key=means.__getitem__), min(means.values())
+
+    def _cost(self, true: Value, guess: Value) -> float:
+        return float((self.costs or FrozenMap()).get((true, guess), true != guess))
 
     @property
     def headline(self) -> str:
+        """The accuracy or, where one class has over three quarters of the rows, figures that guessing cannot win."""
+        if not self.is_lopsided:
+            return self._accuracy_text
+        if self.brier_skill is None:
+            return f"balanced accuracy {self.balanced_accuracy:.4f} (guessing gets {1 / len(self.support):.4f})"
+        skill = f"AUC {self.auc.macro:.4f}, Brier skill {self.brier_skill:.4f}"
+        if self.average_precision is None:
+            return f"{skill} (guessing gets 0.5 and 0)"
+        precision = f"average precision {self.average_precision:.4f} for {value_text(self.rarer)}"
+        return f"{precision}, {skill} (guessing gets {1 - self.baseline:.4f}, 0.5 and 0)"
+
+    @property
+    def _accuracy_text(self) -> str:
         right = sum(self.confusion[label][label] for label in self.classes)
         return f"accuracy {self.accuracy:.4f} ({amount_text(right)} of {amount_text(self.weight)} right)"
 
-    def blocks(self) -> list[Block]:
+    def summary(self) -> list[str]:
+        """Return the headline, and the lines that say whether this beats guessing."""
+        baseline = f"baseline {self.baseline:.4f}, by always guessing {value_text(self.commonest)}"
+        lines = [self.headline, f"{self._accuracy_text}; {baseline}" if self.is_lopsided else baseline]
+        if self.mean_cost is not None:
+            guess, cost = self.cheapest_guess
+            baseline = f"baseline {amount_text(cost)}, by always guessing {value_text(guess)}"
+            lines.append(f"mean cost {amount_text(self.mean_cost)}; {baseline}")
+        if self.brier is not None:
+            figures = f"Brier score {self.brier:.4f} (skill {self.brier_skill:.4f}), log loss {self.log_loss:.4f}"
+            if self.average_precision is not None and not self.is_lopsided:
+                figures += f", average precision {self.average_precision:.4f} for {value_text(self.rarer)}"
+            lines.append(figures)
+        return lines
+
+    def tables(self) -> list[Block]:
+        """Return the figures of each class, and the confusion matrix."""
+        return [*self.class_table(), self._matrix()]
+
+    def class_table(self) -> list[Block]:
         metrics = self.precision, self.recall, self.f1, self.auc
         undefined = [set(metric.undefined) for metric in metrics]
         rows = [
             [
                 value_text(label),
-                *(f"{m.per_class[label]:.4f}{'*' * (label in gaps)}" for m, gaps in zip(metrics, undefined)),
-                amount_text(sum(self.confusion[label].values())),
+                *(f"{m.per_class[label]:.4f}{'*' if label in gaps else ''}" for m, gaps in zip(metrics, undefined)),
+                amount_text(self.support[label]),
             ]
             for label in self.classes
         ]
         rows.append(["macro mean", *(f"{metric.macro:.4f}" for metric in metrics), ""])
         rows.append(["weighted mean", *(f"{metric.weighted:.4f}" for metric in metrics), amount_text(self.weight)])
-        blocks: list[Block] = [self.headline, Grid(["class", "precision", "recall", "F1", "AUC", "support"], rows)]
+        blocks: list[Block] = [Grid(["class", "precision", "recall", "F1", "AUC", "support"], rows)]
         if any(undefined):
             blocks.append("* undefined (0/0), shown as 0. An undefined AUC is left out of the means.")
         if self.auc_from_labels:
             blocks.append("AUC comes from the predicted labels, as no probabilities were given.")
+        return blocks
+
+    def _matrix(self) -> Block:
         if len(self.classes) > MOST_CLASSES_IN_MATRIX:
-            return [*blocks, f"The confusion matrix of {len(self.classes)} classes is too wide to print."]
-        matrix = [
-            [value_text(true), *(amount_text(self.confusion[true][guess]) for guess in self.classes)]
-            for true in self.classes
+            return f"The confusion matrix of {len(self.classes)} classes is too wide to print."
+        down = across = list(map(value_text, self.classes))
+        if sum(map(len, across)) > MOST_HEADER_CHARACTERS:
+            across = [f"({at})" for at in range(1, len(down) + 1)]
+            down = [f"{number} {name}" for number, name in zip(across, down)]
+        rows = [
+            [name, *(amount_text(self.confusion[true][guess]) for guess in self.classes)]
+            for name, true in zip(down, self.classes)
         ]
-        return [*blocks, Grid(["true \\ predicted", *map(value_text, self.classes)], matrix)]
+        return Grid(["true \\ predicted", *across], rows)
+
+    def blocks(self) -> list[Block]:
+        return ["\n".join(self.summary()), *self.tables()]
 
 
 @frozen
 class NumberScores(Printable):
-    """How well numbers were predicted. For a constant truth, `r2` is 1 if they are exact and else 0."""
+    """How well numbers were predicted. `baseline` is the RMSE of always guessing the mean.
+
+    For a constant truth, `r2` is 1 if the predictions are exact and else 0.
+    """
 
     weight: float
     r2: float
     rmse: float
     mae: float
+    baseline: float
 
     @property
     def headline(self) -> str:
         return f"R² {self.r2:.4f}, RMSE {amount_text(self.rmse, 6)}, MAE {amount_text(self.mae, 6)}"
 
+    def summary(self) -> list[str]:
+        return [self.headline, f"baseline RMSE {amount_text(self.baseline, 6)}, by always guessing the mean"]
+
+    def tables(self) -> list[Block]:
+        return []
+
     def blocks(self) -> list[Block]:
-        return [self.headline]
+        return ["\n".join(self.summary())]
 
 
 Scores = ClassScores | NumberScores

@@ -1,126 +1,151 @@
 """`cross_validate`: how a learner does on rows that it has not seen."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
 from puretree.base.errors import DataError, OptionError
+from puretree.base.executors import Executor, run_jobs
 from puretree.base.options import whole
 from puretree.base.printable import Block, Printable
-from puretree.base.progress import Progress, expect_progress, silent, stage
+from puretree.base.progress import Progress, expect_progress
 from puretree.base.scalars import Value
 from puretree.data.folds import deal_folds, fold_rows
-from puretree.data.frames import as_list
 from puretree.data.table import Dataset, expect_dataset, pick
-from puretree.learners.protocol import Learner, expect_learner
-from puretree.model.tree import Tree
-from puretree.predicting.tables import predict, sparse_probabilities
-from puretree.scoring.metrics import score
-from puretree.scoring.scores import ClassScores, Scores
+from puretree.learners.protocol import HeldOut, Learner, expect_learner
+from puretree.model.answers import Shares
+from puretree.model.forest import Model
+from puretree.scoring.answers import Answered, answer_rows, following_costs
+from puretree.scoring.inputs import complete_column
+from puretree.scoring.metrics import model_scores
+from puretree.scoring.scores import NumberScores, Scores
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+MOST_FOLDS_SHOWN = 10
 
 
 @frozen
 class CrossValidation(Printable):
-    """The scores of all held-out predictions together and of each fold, with each fold's tree.
+    """The scores of all held-out predictions together and of each fold, with each fold's tree or forest.
 
-    `folds` and `predictions` give each row's fold and what the tree that had not seen it predicts.
+    `folds` and `predictions` give each row's fold and what the model that had not seen it predicts.
     """
 
     overall: Scores
     per_fold: tuple[Scores, ...] = field(repr=False)
-    trees: tuple[Tree, ...] = field(repr=False)
-    folds: tuple[int, ...] = field(repr=False)
+    trees: tuple[Model, ...] = field(repr=False)
+    folds: tuple[Value, ...] = field(repr=False)
     predictions: tuple[Value, ...] = field(repr=False)
 
-    def blocks(self) -> list[Block]:
-        name = "accuracy" if isinstance(self.overall, ClassScores) else "R²"
-        figures = [headline_figure(scores) for scores in self.per_fold]
+    def summary(self) -> list[str]:
+        """Return the first lines of the overall scores, and one on how much the folds differ."""
+        if not self.per_fold:
+            return self.overall.summary()
+        name = figure_name(self.overall)
+        figures = [figure(scores, name) for scores in self.per_fold]
         spread = f", sd {stdev(figures):.4f}" if len(figures) > 1 else ""
-        shown = " ".join(f"{figure:.4f}" for figure in figures[:10]) + " ..." * (len(figures) > 10)
-        first, *rest = self.overall.blocks()
-        return [f"{first}\n{name} by fold: {shown} (mean {fmean(figures):.4f}{spread})", *rest]
+        shown = " ".join(f"{each:.4f}" for each in figures[:MOST_FOLDS_SHOWN])
+        rest = " ..." if len(figures) > MOST_FOLDS_SHOWN else ""
+        return [*self.overall.summary(), f"{name} by fold: {shown}{rest} (mean {fmean(figures):.4f}{spread})"]
+
+    def blocks(self) -> list[Block]:
+        return ["\n".join(self.summary()), *self.overall.tables()]
 
 
-def headline_figure(scores: Scores) -> float:
-    """Return the accuracy, or for regression R²."""
-    return scores.accuracy if isinstance(scores, ClassScores) else scores.r2
+def figure_name(scores: Scores) -> str:
+    """Name the one figure to compare models or folds by, on rows like these."""
+    if isinstance(scores, NumberScores):
+        return "R²"
+    return "Brier skill" if scores.is_lopsided else "accuracy"
+
+
+def figure(scores: Scores, name: str) -> float:
+    """Return the figure that `figure_name` named."""
+    if isinstance(scores, NumberScores):
+        return scores.r2
+    return scores.accuracy if name == "accuracy" else scores.brier_skill or 0.0
 
 
 def cross_validate(
     data: Dataset,
     learner: Learner,
     *,
-    folds: int | Iterable[int] = 5,
+    folds: int | Iterable[Value] = 5,
     seed: int = 0,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> CrossValidation:
     """Fit on all folds but one and predict that one, for each fold. `executor` changes no result.
 
-    `folds` is how many to deal, with each class spread evenly, or a fold number for each row.
+    `folds` is how many to deal, with each class spread evenly and with copies and groups kept together. Or it is a
+    label for each row, such as its year, and is then followed as it is.
 
     >>> from puretree import Cart, example
     >>> cross_validate(example("iris"), Cart(max_depth=1)).overall.headline
     'accuracy 0.6667 (100 of 150 right)'
     """
-    numbers = _fold_numbers(expect_dataset(data), folds, seed)
-    parts = list(fold_rows(numbers))
-    trees = _grow_all(data, expect_learner(learner), [kept for kept, _ in parts], executor, expect_progress(progress))
-    predictions: list[Value] = [None] * len(data)
-    probabilities: list[Mapping[Value, float]] = [{}] * len(data)
-    for tree, (_, held) in zip(trees, parts):
-        test = data.take(held)
-        for row, guess in zip(held, predict(tree, test)):
-            predictions[row] = guess
-        for row, shares in zip(held, sparse_probabilities(tree, test) if tree.classes else ()):
-            probabilities[row] = shares
-
-    def scores(rows: list[int]) -> Scores:
-        return score(
-            pick(data.targets, rows),
-            pick(predictions, rows),
-            probabilities=pick(probabilities, rows),
-            weights=pick(data.weights, rows),
-            task=trees[0].task,
-            order=data.classes,
-        )
-
-    per_fold = tuple(scores(held) for _, held in parts if any(pick(data.weights, held)))
-    return CrossValidation(scores(list(range(len(data)))), per_fold, trees, tuple(numbers), tuple(predictions))
+    labels = fold_labels(expect_dataset(data), folds, seed)
+    held_out = hold_out(data, expect_learner(learner), labels, executor, expect_progress(progress))
+    return scored_folds(held_out, data, held_out.models[0])
 
 
-def _fold_numbers(data: Dataset, folds: Any, seed: int) -> list[int]:
-    if isinstance(folds, Iterable):
-        numbers = as_list(folds, "folds")
-        for number in numbers:
-            whole()("each fold number", number)
-        if len(numbers) != len(data) or len(set(numbers)) < 2:
-            raise OptionError(f"folds must give each of the {len(data)} rows a number, and not all the same")
-        return list(map(int, numbers))
+def fold_labels(data: Dataset, folds: int | Iterable[Value], seed: int) -> Sequence[Value]:
+    """Return each row's fold."""
+    if isinstance(folds, Iterable) and not isinstance(folds, str):
+        try:
+            labels = complete_column(folds, "folds").values
+        except DataError as error:
+            raise OptionError(str(error)) from None
+        if len(labels) != len(data) or len(set(labels)) < 2:
+            raise OptionError(f"folds must give each of the {len(data)} rows a label, and not all the same")
+        return labels
     whole(2)("folds", folds)
     if len(data) < 2:
         raise DataError("cross-validation needs at least two rows")
     return deal_folds(data, int(folds), seed)
 
 
-def _grow_all(
-    data: Dataset, learner: Learner, parts: list[list[int]], executor: "Executor | None", progress: Progress
-) -> tuple[Tree, ...]:
-    if executor is None:
-        return tuple(learner.grow(data.take(rows), stage(progress, at, len(parts))) for at, rows in enumerate(parts))
-    if not hasattr(executor, "map"):
-        raise OptionError(f"executor must be a concurrent.futures.Executor, not a {type(executor).__name__}")
-    trees = []
-    for tree in executor.map(_grow, [learner] * len(parts), [data.take(rows) for rows in parts]):
-        trees.append(tree)
-        progress(len(trees) / len(parts))
-    return tuple(trees)
+def hold_out(
+    data: Dataset, learner: Learner, labels: Sequence[Value], executor: Executor | None, progress: Progress
+) -> HeldOut:
+    """Grow a model without each fold, and have it answer for that fold."""
+    parts = list(fold_rows(labels))
+    models = tuple(run_jobs(partial(_grow, data, learner), [kept for kept, _ in parts], executor, progress))
+    predictions: dict[int, Value] = {}
+    probabilities: dict[int, Shares] = {}
+    for model, (_, held) in zip(models, parts):
+        answered = answer_rows(model, data.take(held))
+        predictions.update(zip(held, answered.predictions))
+        probabilities.update(zip(held, answered.probabilities))
+    rows = tuple(range(len(data)))
+    return HeldOut(
+        f"from {len(parts)} folds that no growing or pruning saw",
+        rows,
+        pick(predictions, rows),
+        pick(probabilities, rows) if probabilities else (),
+        tuple(labels),
+        models,
+    )
 
 
-def _grow(learner: Learner, data: Dataset) -> Tree:
-    return learner.grow(data, silent)
+def _grow(data: Dataset, learner: Learner, rows: Sequence[int], progress: Progress) -> Model:
+    return learner.grow(data.take(rows), progress)
+
+
+def scored_folds(held_out: HeldOut, data: Dataset, model: Model) -> CrossValidation:
+    """Score held-out answers, in all and by fold. The predictions follow the threshold or costs of `model`."""
+    truth, weights = pick(data.targets, held_out.rows), pick(data.weights, held_out.rows)
+    answered = following_costs(model, Answered(held_out.predictions, held_out.probabilities))
+    members = defaultdict(list)
+    for position, fold in enumerate(held_out.folds):
+        members[fold].append(position)
+
+    def scores(positions: Sequence[int]) -> Scores:
+        own = Answered(*(pick(column, positions) if column else () for column in answered))
+        return model_scores(model, pick(truth, positions), own, pick(weights, positions))
+
+    per_fold = tuple(scores(members[fold]) for fold in sorted(members) if any(pick(weights, members[fold])))
+    overall = model_scores(model, truth, answered, weights)
+    return CrossValidation(overall, per_fold, held_out.models, held_out.folds, tuple(answered.predictions))

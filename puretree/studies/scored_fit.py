@@ -1,54 +1,96 @@
 """Fit a learner and score it honestly: the work that the command and the report share."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
 
-from attrs import frozen
+from attrs import evolve, field, frozen
 
+from puretree.base.executors import Executor
 from puretree.base.options import whole
-from puretree.base.progress import Progress
-from puretree.data.table import Dataset, expect_dataset
+from puretree.base.progress import Progress, silent
+from puretree.base.scalars import Value
+from puretree.data.table import Dataset, expect_dataset, pick
 from puretree.learners.cart import Cart, RegressionCart
-from puretree.learners.protocol import Learner, as_method, expect_learner
+from puretree.learners.protocol import Fitted, HeldOut, Learner, as_method
 from puretree.learners.pruned import Pruned
-from puretree.learners.pruning_table import PruningTable
-from puretree.model.tree import Tree
-from puretree.scoring.metrics import evaluate
+from puretree.model.forest import Model
+from puretree.scoring.answers import answer_rows
+from puretree.scoring.metrics import model_scores
 from puretree.scoring.scores import Scores
-from puretree.scoring.validation import CrossValidation, cross_validate
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from puretree.scoring.validation import fold_labels, hold_out, scored_folds
+from puretree.studies.remarks import noun, size_text
 
 FEWEST_ROWS = 30  # With fewer, a fold holds a handful of rows, and its verdict is noise.
 
 
-def default_learner(data: Dataset, seed: int = 0) -> Learner:
+def default_learner(data: Dataset, folds: int | None, seed: int) -> Learner:
     """Return CART for the data's task, pruned if there are rows enough to cross-validate."""
     learner = Cart() if expect_dataset(data).classes else RegressionCart()
     return Pruned(learner, seed=seed) if len(data) >= FEWEST_ROWS else learner
 
 
-class Study(NamedTuple):
-    """A tree fitted on all rows, how its size was settled, and its scores."""
+@frozen
+class Trial:
+    """A model's scores on some rows. `title` and `origin` say which, and `summary` gives the gist in a few lines."""
 
-    tree: Tree
-    pruning: PruningTable | None
-    note: str
-    training: Scores
-    validation: CrossValidation | None
-    why_not_validated: str
+    title: str
+    origin: str
+    scores: Scores
+    summary: Sequence[str]
+    truth: Sequence[Value] = field(repr=False)
+    predictions: Sequence[Value] = field(repr=False)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}, {self.origin}"
+
+
+def trial(model: Model, data: Dataset, title: str, origin: str) -> Trial:
+    """Score a model on a table that `labelled_table` has passed."""
+    answered = answer_rows(model, data)
+    scores = model_scores(model, data.targets, answered, data.weights)
+    return Trial(title, origin, scores, scores.summary(), data.targets, answered.predictions)
+
+
+def trial_on_test_rows(model: Model, test: Dataset) -> Trial:
+    return trial(model, test, "Test scores", f"on the {len(test):,} test rows")
+
+
+@frozen
+class Study:
+    """A model fitted on all of `data`, and its held-out scores or else why there are none."""
+
+    data: Dataset
+    learner: Learner
+    folds: int
+    seed: int
+    fitted: Fitted
+    held_out: Trial | None
+    why_not_held_out: str
+
+    @property
+    def model(self) -> Model:
+        return self.fitted.model
 
     @property
     def size(self) -> str:
-        leaves, grown = self.tree.n_leaves, self.pruning.rows[0].n_leaves if self.pruning else 0
-        text = f"{leaves} {'leaf' if leaves == 1 else 'leaves'}, depth {self.tree.depth}"
-        if self.note:
-            return self.note
-        return (
-            f"pruned from {grown} leaves to {text}"
-            if grown > leaves
-            else text + "; pruning kept them all" * bool(grown)
-        )
+        """The model's size, and how that was settled."""
+        text, pruning = size_text(self.model), self.fitted.pruning
+        if pruning:
+            grown = pruning.rows[0].n_leaves
+            text = f"pruned from {grown} leaves to {text}" if pruning.chosen else f"{text}; pruning kept them all"
+        return f"{text} ({self.fitted.note})" if self.fitted.note else text
+
+    def trials(self, test: Dataset | None) -> list[Trial]:
+        """Return all scores, from the most flattering to the most telling.
+
+        A forest's trees learn their rows by heart, so it gets training scores only if it has no others.
+        """
+        model, found = self.model, [self.held_out] if self.held_out else []
+        if test is not None:
+            found.append(trial_on_test_rows(model, test))
+        if len(model.trees) > 1 and found:
+            return found
+        return [trial(model, self.data, "Training scores", f"on the rows that the {noun(model)} was fitted to"), *found]
 
 
 @frozen
@@ -57,38 +99,56 @@ class _BestInTime:
 
     learner: Learner
 
-    def grow(self, data: Dataset, progress: Progress) -> Tree:
+    def grow(self, data: Dataset, progress: Progress) -> Model:
         return as_method(self.learner).run(data, progress).model
 
 
 def study(
-    data: Dataset, learner: Learner, *, folds: int, seed: int, executor: "Executor | None", progress: Progress
+    data: Dataset,
+    learner: Learner,
+    *,
+    folds: int | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+    decide: Callable[[Model], Model] | None = None,
 ) -> Study:
-    """Fit on all rows, and cross-validate the whole learner, its pruning too, unless `folds` is 0."""
-    whole(0)("folds", folds)
-    expect_learner(learner)
-    why_not = (
-        "cross-validation was not asked for"
-        if not folds
-        else f"{len(expect_dataset(data))} rows are too few to cross-validate"
-    )
-    validates = bool(folds) and len(data) >= FEWEST_ROWS
-    first = 1 / (1 + folds * validates)
+    """Fit on all rows, and score on held-out ones unless `folds` is 0. `decide` gives the model a threshold or costs.
 
-    def fitting(share: float) -> None:
-        progress(share * first)
-
-    fitted = as_method(learner).run(data, fitting, executor)
-    tree = fitted.model
-    validation = None
-    if validates:
+    A learner that held rows out for its own ends gives those answers. Any other is cross-validated whole, its pruning
+    too, on `folds` folds or else its usual number.
+    """
+    whole(0, optional=True)("folds", folds)
+    if folds:
+        whole(2)("folds, unless it is 0,", folds)
+    whole()("seed", seed)
+    method = as_method(learner)
+    wanted = method.usual_folds if folds is None else folds
+    planned = wanted if len(expect_dataset(data)) >= FEWEST_ROWS else 0
+    first = 1 / (1 + planned)
+    fitted = method.run(data, lambda share: progress(share * first), executor)
+    if decide:
+        fitted = evolve(fitted, model=decide(fitted.model))
+    answers = None
+    if fitted.held_out and folds != 0:
+        answers = fitted.held_out()
+    elif planned and len(set(labels := fold_labels(data, planned, seed))) > 1:
         rival = _BestInTime(learner)
-        validation = cross_validate(
-            data,
-            rival,
-            folds=folds,
-            seed=seed,
-            executor=executor,
-            progress=lambda share: progress(first + share * (1 - first)),
-        )
-    return Study(tree, fitted.pruning, fitted.note, evaluate(tree, data), validation, "" if validates else why_not)
+        answers = hold_out(data, rival, labels, executor, lambda share: progress(first + share * (1 - first)))
+    progress(1.0)
+    if answers and any(pick(data.weights, answers.rows)):
+        return Study(data, learner, planned, seed, fitted, _held_out_trial(answers, data, fitted.model), "")
+    if folds != 0 and len(data) < FEWEST_ROWS:
+        why_not = f"{len(data)} rows are too few to cross-validate"
+    elif planned or answers:
+        why_not = "too few of the rows can be kept apart from the others"
+    else:
+        why_not = "cross-validation was not asked for"
+    return Study(data, learner, planned, seed, fitted, None, why_not)
+
+
+def _held_out_trial(answers: HeldOut, data: Dataset, model: Model) -> Trial:
+    scored = scored_folds(answers, data, model)
+    title = "Cross-validated scores" if answers.folds else "Held-out scores"
+    truth = pick(data.targets, answers.rows)
+    return Trial(title, answers.method, scored.overall, scored.summary(), truth, scored.predictions)

@@ -28,6 +28,7 @@ from puretree.scoring.inputs import labelled_table
 QUANTILES = 0.05, 0.5, 0.95
 Z_95 = NormalDist().inv_cdf(0.975)
 LINE_WIDTH = 120
+BLANK = "-"
 
 
 @frozen(kw_only=True)
@@ -79,28 +80,40 @@ class Segments(Printable):
         """Return a flat mapping for each leaf, for a CSV file or a frame."""
         return [_record(row, self._is_weighted) for row in self.rows]
 
+    def _cells(self) -> list[dict[str, str]]:
+        """Return each leaf's texts, without the columns that are blank for all."""
+        lines = [_texts(row, self._is_weighted) for row in self.rows]
+        names = [name for name in lines[0] if name == "predicts" or any(line[name] != BLANK for line in lines)]
+        return [{name: line[name] for name in names} for line in lines]
+
+    def grid(self) -> Grid:
+        cells = self._cells()
+        lines = [[str(row.node), row.rule, *line.values()] for row, line in zip(self.rows, cells)]
+        return Grid(["leaf", "rule", *cells[0]], lines, left=3)
+
     def blocks(self) -> list[Block]:
-        lines = [{"leaf": str(row.node), "rule": row.rule} | _cells(row, self._is_weighted) for row in self.rows]
-        return [Grid(list(lines[0]), [list(line.values()) for line in lines], left=3), self._key]
+        return [self.grid(), self.key]
 
     def __str__(self) -> str:
         """Each rule goes under its figures, since a column of rules would be wider than a terminal."""
-        lines = [{"leaf": f"[{row.node}]"} | _cells(row, self._is_weighted) for row in self.rows]
-        header, *figures = str(Grid(list(lines[0]), [list(line.values()) for line in lines], left=2)).split("\n")
+        cells = self._cells()
+        lines = [[f"[{row.node}]", *line.values()] for row, line in zip(self.rows, cells)]
+        header, *figures = str(Grid(["leaf", *cells[0]], lines, left=2)).split("\n")
         indent = " " * header.index("predicts")
         premises = [
             fill(row.rule, LINE_WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
             for row in self.rows
         ]
-        return "\n".join([header, *map("{}\n{}".format, figures, premises), "", fill(self._key, LINE_WIDTH)])
+        return "\n".join([header, *map("{}\n{}".format, figures, premises), "", fill(self.key, LINE_WIDTH)])
 
     @property
-    def _key(self) -> str:
-        training = "A training figure is that of the rows that the tree was fitted to."
-        if self.rows[0].label is None:
-            return f"5%, 50% and 95% are quantiles. {training}"
+    def key(self) -> str:
+        """What the columns mean."""
         label = "of the leaf's own class" if self.label is None else value_text(self.label)
-        return f"The rate is the share of the rows that are {label}; lift is the rate over that of all rows. {training}"
+        rates = f"The rate is the share of the rows that are {label}; lift is the rate over that of all rows."
+        text = "5%, 50% and 95% are quantiles." if self.rows[0].label is None else rates
+        has_training = any(row.training_share is not None for row in self.rows)
+        return f"{text} A training figure is that of the rows that the tree was fitted to." if has_training else text
 
 
 def segments(tree: Tree, data: object, label: Value = None) -> Segments:
@@ -231,7 +244,7 @@ def _record(row: Segment, is_weighted: bool) -> dict[str, Value]:
     return record | rates | {"training_rate": row.training_rate}
 
 
-def _cells(row: Segment, is_weighted: bool) -> dict[str, str]:
+def _texts(row: Segment, is_weighted: bool) -> dict[str, str]:
     answer = _number(row.prediction) if row.label is None else value_text(row.prediction)
     cells = {"predicts": answer, "rows": str(row.rows)}
     if is_weighted:
@@ -244,13 +257,13 @@ def _cells(row: Segment, is_weighted: bool) -> dict[str, str]:
         "rate": _percent(row.rate),
         "95% interval": " to ".join(map(_percent, row.interval or [None])),
         "training rate": _percent(row.training_rate),
-        "lift": "-" if row.lift is None else f"{row.lift:.2f}",
+        "lift": BLANK if row.lift is None else f"{row.lift:.2f}",
     }
 
 
 def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+    return BLANK if share is None else f"{share:.1%}"
 
 
 def _number(number: float | None) -> str:
-    return "-" if number is None else amount_text(number, digits=5)
+    return BLANK if number is None else amount_text(number, digits=5)

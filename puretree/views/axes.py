@@ -113,7 +113,7 @@ def swatches(names: Iterable[str]) -> list[tuple[Key, str]]:
 
 def finish(canvas: Canvas, title: str, legend: Sequence[tuple[Key, str]] = (), notes: Iterable[str] = ()) -> None:
     """Put a title above all that is drawn, and a legend and notes below it."""
-    left, width = canvas.left, max(canvas.right - canvas.left, 420)
+    left, width = canvas.left, max(canvas.right - canvas.left, 360)
     if title:
         canvas.text(left, canvas.top - 16, title, size=14, bold=True)
     shown = legend[:MOST_LEGEND_ENTRIES]
@@ -125,7 +125,8 @@ def finish(canvas: Canvas, title: str, legend: Sequence[tuple[Key, str]] = (), n
         key(canvas, x + 4, y)
         canvas.text(x + 26, y, text)
         x += needed + 18
-    for note in [*[f"and {len(legend) - len(shown)} more"] * (len(legend) > len(shown)), *filter(None, notes)]:
+    more = f"and {len(legend) - len(shown)} more" if len(legend) > len(shown) else ""
+    for note in filter(None, [more, *notes]):
         for line in wrap(note, width):
             canvas.text(left, canvas.bottom + 7, line, size=11, fill=MUTED)
 

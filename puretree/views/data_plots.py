@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from random import Random
 
+from attrs import evolve
+
 from puretree.base.errors import DataError, OptionError
 from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, value_text
 from puretree.data.build import name_list
-from puretree.data.summary import describe
+from puretree.data.summary import Description, describe
 from puretree.data.table import Dataset, expect_dataset
 from puretree.views.axes import Axes, Key, Scale, bars, finish, grid, linear, mark, swatches
 from puretree.views.svg import PALETTE, Canvas, Picture, colour_of, text_width
@@ -19,20 +21,24 @@ MOST_POINTS = 600
 MOST_BARS = 30
 MOST_PAIRED = 5
 MOST_CORRELATED = 14
+MOST_CORRELATED_ROWS = 20_000
+
+
+def sample_rows(count: int, size: int) -> tuple[Sequence[int], str]:
+    """Return at most `size` of `count` row numbers, always the same ones, and a note if that is not all."""
+    if count <= size:
+        return range(count), ""
+    return sorted(Random(0).sample(range(count), size)), f"A random sample of {size:,} of the {count:,} rows."
 
 
 def sampled(data: Dataset, size: int) -> tuple[Dataset, str]:
-    """Return at most `size` rows, always the same ones, and a note if that is not all."""
-    if len(data) <= size:
-        return data, ""
-    return data.take(
-        sorted(Random(0).sample(range(len(data)), size))
-    ), f"A random sample of {size:,} of the {len(data):,} rows."
+    rows, note = sample_rows(len(data), size)
+    return data.take(rows), note
 
 
 def number_column(data: Dataset, name: str) -> tuple[Value, ...]:
     cells = data.column(name)
-    if any(feature.name == name and feature.kind != "number" for feature in data.features):
+    if any(feature.name == name and not feature.is_number for feature in data.features):
         raise OptionError(f"{name!r} is a category, and this plot needs numbers")
     return cells
 
@@ -67,7 +73,7 @@ def class_counts(data: Dataset, by: str | None = None) -> Picture:
     title = f"Rows by {value_text(data.target)}" + ("" if by is None else f", within {value_text(by)}")
     canvas = Canvas(title)
     bars(canvas, [order[key] for key in shown], [sorted(tallies[key].items()) for key in shown], "rows", amount_text)
-    note = f"The {len(shown)} largest of {len(tallies)} groups." * (len(shown) < len(tallies))
+    note = f"The {len(shown)} largest of {len(tallies)} groups." if len(shown) < len(tallies) else ""
     finish(canvas, title, [] if by is None else swatches(map(value_text, data.classes)), [note])
     return canvas.picture()
 
@@ -90,11 +96,15 @@ def pair_plot(data: Dataset, features: Iterable[str] | None = None) -> Picture:
 
     By default it takes the five that are most correlated with the target; for regression, four and the target.
     """
-    summary = describe(data)
-    names = summary.strongest(MOST_PAIRED - (not data.classes)) if features is None else name_list(features, "features")
+    if features is None:
+        summary = describe(data)
+        names = summary.strongest(MOST_PAIRED if data.classes else MOST_PAIRED - 1)
+        chosen = _choice_text(names, summary)
+    else:
+        names, chosen = name_list(features, "features"), ""
     if not names:
         raise DataError("a pair plot needs a number column")
-    part, note = sampled(data, MOST_POINTS)
+    part, note = sampled(expect_dataset(data), MOST_POINTS)
     columns = {name: number_column(part, name) for name in names} | (
         {} if data.classes else {data.target: part.targets}
     )
@@ -111,12 +121,13 @@ def pair_plot(data: Dataset, features: Iterable[str] | None = None) -> Picture:
                 scatter_by_class(axes, part, xs, ys, 2)
             else:
                 _histogram(axes, part, xs)
-    others = len(summary.correlated) - 1
-    chosen = f"The {len(names)} of {others} number columns most correlated with the target." * (
-        features is None and len(names) < others
-    )
     finish(canvas, "Pair plot", class_marks(data.classes), [note, chosen])
     return canvas.picture()
+
+
+def _choice_text(names: Sequence[str], summary: Description) -> str:
+    count = len(summary.correlated) - 1
+    return f"The {len(names)} of {count} number columns most correlated with the target." if len(names) < count else ""
 
 
 def _histogram(axes: Axes, data: Dataset, cells: Sequence[Value], bins: int = 16) -> None:
@@ -137,12 +148,17 @@ def _histogram(axes: Axes, data: Dataset, cells: Sequence[Value], bins: int = 16
 
 def correlation_heatmap(data: Dataset) -> Picture:
     """Draw Pearson's r among the number columns and the target."""
-    summary = describe(data)
-    names = [*summary.strongest(MOST_CORRELATED), data.target]
-    if len(names) == 1:
+    return heatmap_of(describe(data), data)
+
+
+def heatmap_of(summary: Description, data: Dataset) -> Picture:
+    """Draw the heat map of a table that is already described."""
+    strongest = summary.strongest(MOST_CORRELATED)
+    if not strongest:
         raise DataError("a correlation heat map needs a number column")
-    part, note = sampled(data, 20_000)
-    correlation = (describe(part) if note else summary).correlation
+    names = [*strongest, data.target]
+    part, note = sampled(data, MOST_CORRELATED_ROWS)
+    correlation = (describe(_only(part, strongest)) if note else summary).correlation
     found = {(a, b): correlation(a, b) for at, a in enumerate(names) for b in names[: at + 1]}
     rows = [[found.get((a, b), found.get((b, a))) for b in names] for a in names]
     cells = [
@@ -154,13 +170,11 @@ def correlation_heatmap(data: Dataset) -> Picture:
     ]
     canvas = Canvas("Pearson correlations")
     grid(canvas, list(map(value_text, names)), cells)
-    others = len(summary.correlated) - 1
-    chosen = f"The {len(names) - 1} of {others} number columns most correlated with the target." * (
-        len(names) <= others
-    )
-    finish(
-        canvas,
-        "Pearson correlations",
-        notes=["Classes count as 0, 1, ... in their order." * bool(data.classes), chosen, note],
-    )
+    numbering = "Classes count as 0, 1, ... in their order." if data.classes else ""
+    finish(canvas, "Pearson correlations", notes=[numbering, _choice_text(strongest, summary), note])
     return canvas.picture()
+
+
+def _only(data: Dataset, names: Sequence[str]) -> Dataset:
+    features = tuple(feature for feature in data.features if feature.name in names)
+    return evolve(data, features=features, columns=tuple(data.column(feature.name) for feature in features))

@@ -8,6 +8,8 @@ from puretree.base.wording import value_text
 from puretree.model.nodes import Split
 from puretree.model.text import conditions, node_caption, outcome_text
 from puretree.model.tree import Tree, expect_tree
+from puretree.studies.remarks import remarks
+from puretree.views.boxes import node_facts
 from puretree.views.svg import PAPER, colour_of, mix
 
 
@@ -39,16 +41,19 @@ def to_dot(tree: Tree, *, max_depth: int | None = None) -> Dot:
             label, fill = (_quoted(outcome_text(tree, number), f"#{number}"), colours.get(node.prediction, "#eeeeee"))
             lines.append(f'  {number} [label={label}, style="rounded,filled", fillcolor="{fill}"];')
             continue
-        facts = node_caption(tree, number)
+        texts = [value_text(node.test.feature), node_caption(tree, number), *node_facts(tree, number)]
         if depths[number] == max_depth:
-            lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts, '...')}, style=dashed];")
+            lines.append(f"  {number} [label={_quoted(*texts, '...')}, style=dashed];")
             continue
-        lines.append(f"  {number} [label={_quoted(value_text(node.test.feature), facts)}];")
+        lines.append(f"  {number} [label={_quoted(*texts)}];")
         for at, (child, text) in enumerate(zip(children[number], conditions(node, tree.tested[node.test.feature]))):
-            head = ", arrowhead=odiamond" if node.missing is None else ", arrowhead=diamond" * (at == node.missing)
+            head = (
+                ", arrowhead=odiamond" if node.missing is None else ", arrowhead=diamond" if at == node.missing else ""
+            )
             lines.append(f"  {number} -> {child} [label={_quoted(text)}{head}];")
-    key = '  label="Missing values follow the diamonds."; fontname="Helvetica"; fontsize=10;'
-    return Dot("\n".join([*lines, *[key] * (len(nodes) > 1), "}\n"]))
+    notes = [*remarks(tree), "Missing values follow the diamonds."] if tree.tested else remarks(tree)
+    key = f'  label={_quoted(*notes)}; fontname="Helvetica"; fontsize=10;'
+    return Dot("\n".join([*lines, key, "}\n"]))
 
 
 def _quoted(*lines: str) -> str:

@@ -1,160 +1,182 @@
-"""`report`: one offline page, from the data through the tree to its scores."""
+"""`report`: one offline page, which leads with how good the tree is and ends with the data."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-from xml.etree.ElementTree import Element, tostring
+from collections.abc import Iterator, Sequence
+from typing import Any, overload
 
-from attrs import frozen
+from attrs import evolve
 
-from puretree.base.printable import Printable
+from puretree.base.errors import OptionError
+from puretree.base.executors import Executor, expect_executor
 from puretree.base.progress import Progress, expect_progress
-from puretree.base.wording import value_text
-from puretree.data.summary import describe
-from puretree.data.table import Dataset
-from puretree.learners.protocol import Learner, as_method, learner_text, options_of
+from puretree.base.wording import count_text, value_text
+from puretree.data.table import Dataset, expect_dataset
+from puretree.learners.protocol import Learner, learner_text
+from puretree.model.forest import Model
 from puretree.model.text import tree_text
-from puretree.scoring.importances import importances
+from puretree.model.tree import Tree
+from puretree.scoring.inputs import labelled_table
 from puretree.scoring.scores import ClassScores
-from puretree.studies.scored_fit import Study, default_learner, study
-from puretree.studies.split_table import has_split_table, split_table_of
-from puretree.views import data_plots, score_plots, tree_plots
+from puretree.studies.remarks import noun, remarks, size_text
+from puretree.studies.scored_fit import Study, Trial, default_learner, study, trial, trial_on_test_rows
+from puretree.studies.segments import Segments, segments
+from puretree.views import background, chance_plots, html, score_plots
 from puretree.views.drawing import draw
-from puretree.views.svg import Markup, Picture
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from puretree.views.html import Page, figure, tag
+from puretree.views.verdict import verdict
 
 MOST_TREE_LINES = 600
-MOST_DEPTH_CURVE_ROWS = 3000
-MOST_TABLE_COLUMNS = 100
-
-_STYLE = """
-:root { color-scheme: light dark; }
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 1280px; margin: 2em auto; padding: 0 1em; }
-h2 { border-bottom: 1px solid #8886; margin-top: 2em; }
-table { border-collapse: collapse; margin: 0.8em 0; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: 2px 10px; border-bottom: 1px solid #8884; white-space: pre-wrap; }
-figure { display: inline-block; vertical-align: top; margin: 6px; max-width: 100%; overflow-x: auto; }
-figure svg { display: block; border-radius: 6px; max-width: 100%; height: auto; }
-pre, div { overflow-x: auto; }
-summary { cursor: pointer; margin: 0.6em 0; }
-"""
+MOST_UNFOLDED_LINES = 100
+MOST_SEGMENTS = 40
 
 
-@frozen
-class Page(Markup):
-    """An HTML page that needs nothing outside itself, and which a notebook shows."""
-
-    suffix = "html"
-
-    def _repr_html_(self) -> str:
-        frame = Element("iframe", srcdoc=self.markup, sandbox="", style="width:100%;height:700px;border:0")
-        return tostring(frame, encoding="unicode", method="html")
-
-
+@overload
+def report(tree: Model, /, data: object, *, test: object = None) -> Page: ...
+@overload
 def report(
     data: Dataset,
     learner: Learner | None = None,
     *,
-    folds: int = 5,
+    test: object = None,
+    folds: int | None = None,
     seed: int = 0,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Page: ...
+def report(*given: Any, **options: Any) -> Page:
+    """Lay out a tree or a forest with its scores, its segments and its data.
+
+    `report(tree, data)` takes a model that exists. `report(data, learner)` fits one, with `Auto` by default, and
+    scores it on held-out rows as the `fit` command does. Either is scored on `test` too, if that is given.
+
+    >>> from puretree import example, fit
+    >>> iris = example("iris")
+    >>> "Held-out scores" in str(report(iris)), "Segments" in str(report(fit(iris), iris))
+    (True, True)
+    """
+    return _report_on_model(*given, **options) if given and isinstance(given[0], Model) else _fit(*given, **options)
+
+
+def _fit(
+    data: Dataset,
+    learner: Learner | None = None,
+    *,
+    test: object = None,
+    folds: int | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Page:
-    """Describe the data, fit and cross-validate a learner (pruned CART by default), and lay it all out.
+    if isinstance(learner, Model):
+        raise OptionError("to report on a model that exists, give it first: report(tree, data)")
+    learner = default_learner(expect_dataset(data), folds, seed) if learner is None else learner
+    pool, progress = expect_executor(executor), expect_progress(progress)
+    found = study(data, learner, folds=folds, seed=seed, executor=pool, progress=progress)
+    return study_page(found, None if test is None else labelled_table(found.model, test))
 
-    >>> from puretree import example
-    >>> "Held-out scores" in str(report(example("iris")))
-    True
-    """
-    learner = default_learner(data, seed) if learner is None else learner
-    found = study(data, learner, folds=folds, seed=seed, executor=executor, progress=expect_progress(progress))
-    title = f"A decision tree for {value_text(data.target)}"
-    head = [
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
-        f"{_tag('title', title)}<style>{_STYLE}</style></head><body>{_tag('h1', title)}",
+
+def _report_on_model(model: Model, data: object = None, *, test: object = None, **others: object) -> Page:
+    if others:
+        raise OptionError(f"{min(others)}= does not apply to a model that is already fitted")
+    return model_page(model, labelled_table(model, data), None if test is None else labelled_table(model, test))
+
+
+def study_page(found: Study, test: Dataset | None) -> Page:
+    """Return the page for a model that was just fitted."""
+    model, trials = found.model, found.trials(test)
+    about = f"{learner_text(found.learner)}, fitted on {count_text(len(found.data), 'row')}: {found.size}."
+    is_flattered = test is None and not found.held_out
+    caveat = f"These flatter it. Held-out scores need other rows, and {found.why_not_held_out}." if is_flattered else ""
+    parts = [
+        *_lead(model, trials[-1], caveat),
+        *_model(model, about),
+        *_segments(model, found.data if test is None else test, is_training=test is None),
+        *_scores(model, trials, "Training scores" if is_flattered else "Held-out scores"),
+        *background.workings(model, found.data, found),
+        *background.exploration(model, found.data),
     ]
-    parts = [*_data(data, found), *_tree(data, learner, found), *_scores(data, learner, found, folds, seed)]
-    return Page("\n".join([*head, *map(_markup, parts), "</body></html>\n"]))
+    return html.page(_title(model), parts)
 
 
-Part = str | Picture | Printable
+def model_page(model: Model, data: Dataset, test: Dataset | None) -> Page:
+    """Return the page for a model that exists, and tables that `labelled_table` has passed."""
+    trials = [trial(model, data, "Scores", f"on the {count_text(len(data), 'row')} given")]
+    if test is not None:
+        trials.append(trial_on_test_rows(model, test))
+    parts = [
+        *_lead(model, trials[-1], f"If the {noun(model)} was fitted to these rows, they flatter it."),
+        *_model(model, f"It has {size_text(model)}."),
+        *_segments(model, data if test is None else test, is_training=False),
+        *_scores(model, trials, "Scores"),
+        *background.workings(model, data, None),
+        *background.exploration(model, data),
+    ]
+    return html.page(_title(model), parts)
 
 
-def _tag(name: str, text: str) -> str:
-    element = Element(name)
-    element.text = text
-    return tostring(element, encoding="unicode", method="html")
+def _title(model: Model) -> str:
+    return f"A decision {noun(model)} for {value_text(model.target)}"
 
 
-def _markup(part: Part) -> str:
-    return (
-        part._repr_html_()
-        if isinstance(part, Printable)
-        else f"<figure>{part}</figure>"
-        if isinstance(part, Picture)
-        else part
-    )
+def _lead(model: Model, best: Trial, caveat: str) -> Iterator[str]:
+    yield from (tag("p", remark) for remark in remarks(model))
+    yield from (tag("p", f"{best.heading}:"), html.bullets(verdict(best.scores)))
+    if caveat:
+        yield tag("p", caveat)
 
 
-def _folded(summary: str, part: Part) -> str:
-    return f"<details>{_tag('summary', summary)}{_markup(part)}</details>"
+def _model(model: Model, about: str) -> Iterator[str]:
+    yield tag("h2", f"The {noun(model)}")
+    yield tag("p", about)
+    if len(model.trees) > 1:
+        yield tag(
+            "p",
+            "There is no picture, and there are no segments, because each answer is the mean of all these trees. "
+            "Distilled (--learner distilled) gives one tree that learns from a forest, and forest.trees[i] is a tree "
+            "like any other.",
+        )
+        return
+    [tree] = model.trees
+    yield figure(draw(tree))
+    yield _as_text(tree)
 
 
-def _ranked(found: Study, kind: str | None = None) -> list[str]:
-    shares = importances(found.tree)
-    return sorted((f.name for f in found.tree.features if kind in (None, f.kind)), key=lambda name: -shares[name])
-
-
-def _data(data: Dataset, found: Study) -> Iterator[Part]:
-    yield _tag("h2", "The data")
-    yield from (_tag("p", f"Left out {value_text(name)}: {reason}.") for name, reason in data.skipped.items())
-    summary = describe(data)
-    yield (summary if len(data.features) <= MOST_TABLE_COLUMNS else _folded("The figures of each column", summary))
-    if data.classes:
-        yield from (data_plots.class_counts(data, by) for by in [None, *_ranked(found)[:1]])
-    if numbers := _ranked(found, "number"):
-        yield data_plots.pair_plot(data, numbers[:4])
-        yield data_plots.correlation_heatmap(data)
-
-
-def _tree(data: Dataset, learner: Learner, found: Study) -> Iterator[Part]:
-    tree = found.tree
-    yield _tag("h2", "The tree")
-    yield _tag("p", f"{learner_text(learner)}, fitted on all {len(data)} rows: {found.size}.")
-    yield draw(tree)
+def _as_text(tree: Tree) -> str:
     depths = sorted(tree.outline.depths)
     depth = max(1, depths[MOST_TREE_LINES] - 1) if len(depths) > MOST_TREE_LINES else None
-    yield _folded("The tree as text" + f", cut at depth {depth}" * bool(depth), _tag("pre", tree_text(tree, depth)))
-    if has_split_table(learner):
-        yield _folded("How the first split was chosen", split_table_of(tree, data, learner, 0))
-    yield tree_plots.importances(tree)
-    if len(numbers := _ranked(found, "number")) > 1:
-        yield tree_plots.decision_regions(tree, data, *numbers[:2])
-    if found.pruning:
-        yield score_plots.pruning_curve(found.pruning)
+    summary = f"The tree as text, cut at depth {depth}" if depth else "The tree as text"
+    lines = html.indented(tree_text(tree, depth))
+    return html.folded(summary, lines, unfolds=tree.n_nodes <= MOST_UNFOLDED_LINES)
 
 
-def _scores(data: Dataset, learner: Learner, found: Study, folds: int, seed: int) -> Iterator[Part]:
-    yield _tag("h2", "Training scores")
-    yield _tag("p", "On the rows that the tree was fitted to, so they flatter it.")
-    yield found.training
-    yield _tag("h2", "Held-out scores")
-    if (held := found.validation) is None:
-        yield _tag("p", f"None: {found.why_not_validated}.")
+def _segments(model: Model, data: Dataset, is_training: bool) -> Iterator[str]:
+    if len(model.trees) > 1:
         return
-    yield _tag(
-        "p", f"{folds}-fold cross-validation: each row is predicted by a tree that was grown and pruned without it."
-    )
-    yield held
-    if isinstance(held.overall, ClassScores):
-        yield score_plots.confusion_matrix(held)
-        yield from [score_plots.roc_curves(held)] if held.overall.roc else []
+    found = segments(model.trees[0], data)
+    largest = {row.node for row in sorted(found, key=lambda row: -row.weight)[:MOST_SEGMENTS]}
+    rows = [row for row in found if row.node in largest]
+    about = f"Each leaf's part of the {count_text(len(data), 'row')} that were scored."
+    if is_training:
+        rows = [evolve(row, training_share=None, training_rate=None, training_mean=None) for row in rows]
+        about = "Each leaf's part of the training rows. New rows will differ less from leaf to leaf."
+    if len(rows) < len(found):
+        about += f" These are the {len(rows)} largest of {len(found):,}; segments gives them all."
+    shown = Segments(tuple(rows), found.label)
+    yield from (tag("h2", "Segments"), tag("p", about), html.cards(shown.grid(), "rule"), tag("p", shown.key))
+
+
+def _scores(model: Model, trials: Sequence[Trial], title: str) -> Iterator[str]:
+    *others, best = trials
+    yield from (tag("h2", title), tag("h3", best.heading), html.indented("\n".join(best.summary)))
+    scores = best.scores
+    if isinstance(scores, ClassScores):
+        if scores.roc:
+            yield figure(chance_plots.calibration(scores))
+            if scores.rarer in scores.roc:
+                yield figure(chance_plots.cumulative_gains(scores))
+            yield figure(score_plots.roc_curves(scores))
+        yield figure(score_plots.confusion_matrix(scores))
+        yield html.blocks(scores.class_table())
     else:
-        yield score_plots.predicted_vs_actual(held, data)
-    grower = as_method(learner).grower
-    if has_split_table(learner) and "max_depth" in options_of(grower):
-        part, note = data_plots.sampled(data, MOST_DEPTH_CURVE_ROWS)
-        yield score_plots.depth_curves(part, {f"{type(grower).__name__}, unpruned": grower}, folds=folds, seed=seed)
-        yield from [_tag("p", f"Score by depth: {note}")] * bool(note)
+        yield figure(score_plots.scatter_of_predictions(model.target, best.truth, best.predictions))
+    for other in reversed(others):
+        yield from (tag("h3", other.heading), html.indented("\n".join(other.summary)))

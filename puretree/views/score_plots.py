@@ -1,54 +1,54 @@
 """Plots of how well a tree or a learner does."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import fsum, log10
-from typing import Any
-
-from attrs import evolve
 
 from puretree.base.errors import DataError, OptionError
+from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, value_text
 from puretree.data.table import Dataset, expect_dataset
 from puretree.learners.fit import fit
-from puretree.learners.protocol import Learner, expect_learner, learner_text
-from puretree.learners.pruned import Pruned, pruning_table
+from puretree.learners.protocol import Learner, as_method, expect_learner, learner_text
+from puretree.learners.pruned import pruning_table
 from puretree.learners.pruning_table import PruningTable
-from puretree.model.tree import Tree
+from puretree.model.forest import Model
 from puretree.predicting.tables import predict
+from puretree.scoring.inputs import labelled_table
 from puretree.scoring.metrics import evaluate
-from puretree.scoring.roc import RocCurve
 from puretree.scoring.scores import ClassScores
-from puretree.scoring.validation import CrossValidation, cross_validate, headline_figure
+from puretree.scoring.validation import CrossValidation, cross_validate, figure, figure_name
 from puretree.views.axes import Axes, Key, Scale, finish, grid, linear, mark, stroke
-from puretree.views.data_plots import sampled
+from puretree.views.data_plots import sample_rows
 from puretree.views.svg import INK, MUTED, PALETTE, Canvas, Picture, colour_of
 
 MOST_CLASSES = 30
 MOST_POINTS = 2000
+SIDE = 320  # Of a square plot: three fit across a page, and one fits a phone.
 _DASHES = (None, "6 3", "2 2", "8 3 2 3")
 
+ScoreSource = Model | ClassScores | CrossValidation
 
-def _class_scores(source: Any, data: Dataset | None) -> ClassScores:
-    if isinstance(source, Tree):
-        source = evaluate(source, expect_dataset(data))
-    scores = source.overall if isinstance(source, CrossValidation) else source
+
+def class_scores(source: ScoreSource, data: object) -> ClassScores:
+    """Return the scores of a model on `data`, or those that are given."""
+    found = evaluate(source, data) if isinstance(source, Model) else source
+    scores = found.overall if isinstance(found, CrossValidation) else found
     if not isinstance(scores, ClassScores):
         raise DataError("this plot needs a classification tree and data, or their scores, or a cross-validation")
     return scores
 
 
-def _largest_classes(scores: ClassScores) -> tuple[list[Any], str]:
-    largest = set(sorted(scores.classes, key=lambda label: -fsum(scores.confusion[label].values()))[:MOST_CLASSES])
-    note = f"The {len(largest)} largest of {len(scores.classes)} classes." * (len(largest) < len(scores.classes))
+def _largest_classes(scores: ClassScores) -> tuple[list[Value], str]:
+    largest = set(sorted(scores.classes, key=lambda label: -scores.support[label])[:MOST_CLASSES])
+    note = f"The {len(largest)} largest of {len(scores.classes)} classes." if len(largest) < len(scores.classes) else ""
     return [label for label in scores.classes if label in largest], note
 
 
-def confusion_matrix(source: Tree | ClassScores | CrossValidation, data: Dataset | None = None) -> Picture:
+def confusion_matrix(source: ScoreSource, data: object = None) -> Picture:
     """Draw true against predicted classes: of a tree on `data`, of scores, or of a cross-validation."""
-    scores = _class_scores(source, data)
+    scores = class_scores(source, data)
     classes, note = _largest_classes(scores)
-    rows = [(scores.confusion[true], fsum(scores.confusion[true].values())) for true in classes]
+    rows = [(scores.confusion[true], scores.support[true]) for true in classes]
     cells = [
         [(amount_text(row[c]), PALETTE[0], 0.08 + 0.92 * row[c] / total) if row[c] else ("", INK, 0) for c in classes]
         for row, total in rows
@@ -57,17 +57,21 @@ def confusion_matrix(source: Tree | ClassScores | CrossValidation, data: Dataset
     size = grid(canvas, list(map(value_text, classes)), cells)
     canvas.text(size / 2, canvas.bottom + 8, "predicted", "middle", fill=MUTED)
     canvas.text(canvas.left - 10, size / 2, "true", "middle", fill=MUTED, upright=True)
-    finish(canvas, "Confusion matrix", notes=[f"{scores.headline}. Shading is by the share of the true class.", note])
+    finish(
+        canvas,
+        "Confusion matrix",
+        notes=[f"Accuracy {scores.accuracy:.4f}. Shading is by the share of the true class.", note],
+    )
     return canvas.picture()
 
 
-def roc_curves(source: Tree | ClassScores | CrossValidation, data: Dataset | None = None) -> Picture:
+def roc_curves(source: ScoreSource, data: object = None) -> Picture:
     """Draw each class against the rest, and the macro average. It takes what `confusion_matrix` takes."""
-    scores = _class_scores(source, data)
+    scores = class_scores(source, data)
     if not scores.roc:
         raise DataError("ROC curves need rows of at least two classes")
     canvas, unit = Canvas("ROC curves"), linear([0, 1], pad=0.02)
-    axes = Axes(canvas, unit, unit, width=380, height=380)
+    axes = Axes(canvas, unit, unit, width=SIDE, height=SIDE)
     axes.frame("false positive rate", "true positive rate")
     axes.curve([(0, 0), (1, 1)], MUTED, "2 4", 1)
     classes, note = _largest_classes(scores)
@@ -79,7 +83,7 @@ def roc_curves(source: Tree | ClassScores | CrossValidation, data: Dataset | Non
             legend.append((stroke(*style), f"{value_text(label)} ({curve.auc:.3f})"))
     steps = [step / 400 for step in range(401)]
     axes.curve(
-        [(0, 0), *((x, fsum(_height(c, x) for c in scores.roc.values()) / len(scores.roc)) for x in steps)],
+        [(0, 0), *((x, fsum(c.height(x) for c in scores.roc.values()) / len(scores.roc)) for x in steps)],
         INK,
         "5 2",
         2.4,
@@ -89,18 +93,9 @@ def roc_curves(source: Tree | ClassScores | CrossValidation, data: Dataset | Non
         canvas,
         "ROC curves, with their areas",
         legend,
-        ["From predicted labels, not probabilities." * scores.auc_from_labels, note],
+        ["From predicted labels, not probabilities." if scores.auc_from_labels else "", note],
     )
     return canvas.picture()
-
-
-def _height(curve: RocCurve, x: float) -> float:
-    at = bisect_right(curve.fpr, x) - 1
-    if at == len(curve.fpr) - 1:
-        return 1.0
-    return curve.tpr[at] + (curve.tpr[at + 1] - curve.tpr[at]) * (x - curve.fpr[at]) / (
-        curve.fpr[at + 1] - curve.fpr[at]
-    )
 
 
 def depth_curves(
@@ -118,14 +113,16 @@ def depth_curves(
     levels = sorted(depths) if isinstance(depths, Iterable) else []
     if not levels or not learners:
         raise OptionError("give at least one learner, and the depths as a list or range")
-    curves = []
+    scores = []
     for learner in learners.values():
-        limited = [_at_depth(learner, depth) for depth in levels]
-        curves.append([headline_figure(evaluate(fit(data, each), data)) for each in limited])
-        curves.append([headline_figure(cross_validate(data, each, folds=folds, seed=seed).overall) for each in limited])
+        limited = [as_method(learner).with_options(max_depth=depth) for depth in levels]
+        scores.append([evaluate(fit(data, each), data) for each in limited])
+        scores.append([cross_validate(data, each, folds=folds, seed=seed).overall for each in limited])
+    measure = figure_name(scores[0][0])
+    curves = [[figure(each, measure) for each in curve] for curve in scores]
     canvas = Canvas("Score by depth")
-    axes = Axes(canvas, linear(levels, 8, whole=True), linear(figure for curve in curves for figure in curve))
-    axes.frame("max_depth", "accuracy" if data.classes else "R²")
+    axes = Axes(canvas, linear(levels, 8, whole=True), linear(height for curve in curves for height in curve))
+    axes.frame("max_depth", measure)
     for at, curve in enumerate(curves):
         axes.curve(zip(levels, curve), colour_of(at // 2), None if at % 2 else "5 3")
         axes.scatter(zip(levels, curve), at // 2, 3)
@@ -134,15 +131,7 @@ def depth_curves(
     return canvas.picture()
 
 
-def _at_depth(learner: Any, depth: int) -> Any:
-    if isinstance(learner, Pruned):
-        return evolve(learner, learner=_at_depth(learner.learner, depth))
-    if not hasattr(expect_learner(learner), "max_depth"):
-        raise OptionError(f"{type(learner).__name__} has no max_depth to vary")
-    return evolve(learner, max_depth=depth)
-
-
-def pruning_curve(source: Dataset | PruningTable, learner: Any = None) -> Picture:
+def pruning_curve(source: Dataset | PruningTable, learner: Value = None) -> Picture:
     """Draw cross-validated error against leaves: for data and a learner, or for their `pruning_table`."""
     table = source if isinstance(source, PruningTable) else pruning_table(source, learner)
     most = table.rows[0].n_leaves
@@ -152,7 +141,7 @@ def pruning_curve(source: Dataset | PruningTable, learner: Any = None) -> Pictur
     lows, highs = ([(log10(r.n_leaves), r.error + side * r.standard_error) for r in table.rows] for side in (-1, 1))
     canvas = Canvas("Pruning curve")
     axes = Axes(canvas, sizes, linear(error for _, error in lows + highs))
-    axes.frame("leaves", "error rate" if table.tree.classes else "mean squared error")
+    axes.frame("leaves", table.measure)
     axes.curve(lows, PALETTE[4], "3 2", 1)
     axes.curve(highs, PALETTE[4], "3 2", 1)
     axes.curve([(log10(row.n_leaves), row.error) for row in table.rows], PALETTE[0])
@@ -163,18 +152,27 @@ def pruning_curve(source: Dataset | PruningTable, learner: Any = None) -> Pictur
     return canvas.picture()
 
 
-def predicted_vs_actual(source: Tree | CrossValidation, data: Dataset) -> Picture:
-    """Draw a regression tree's predictions, or a cross-validation's, against the true values."""
-    guesses = source.predictions if isinstance(source, CrossValidation) else tuple(predict(source, data))
-    if (source.trees[0] if isinstance(source, CrossValidation) else source).classes:
+def predicted_vs_actual(source: Model | CrossValidation, data: Dataset) -> Picture:
+    """Draw the predictions of a regression tree or forest, or of a cross-validation, against the true values."""
+    if isinstance(source, CrossValidation):
+        model, table, guesses = source.trees[0], expect_dataset(data), list(source.predictions)
+    else:
+        model, table = source, labelled_table(source, data)
+        guesses = predict(model, table)
+    if model.classes:
         raise DataError("this plot is for regression; for classes, use confusion_matrix")
-    if len(guesses) != len(expect_dataset(data)):
+    if len(guesses) != len(table):
         raise DataError("give the data that was cross-validated")
-    part, note = sampled(evolve(data, features=(), columns=(guesses,)), MOST_POINTS)
-    canvas, scale = Canvas("Predicted against actual"), linear(part.targets + part.columns[0])
-    axes = Axes(canvas, scale, scale, width=380, height=380)
-    axes.frame(f"actual {value_text(data.target)}", "predicted")
+    return scatter_of_predictions(table.target, table.targets, guesses)
+
+
+def scatter_of_predictions(target: str, truth: Sequence[float], predictions: Sequence[float]) -> Picture:
+    rows, note = sample_rows(len(truth), MOST_POINTS)
+    points = [(truth[row], predictions[row]) for row in rows]
+    canvas, scale = Canvas("Predicted against actual"), linear(number for point in points for number in point)
+    axes = Axes(canvas, scale, scale, width=SIDE, height=SIDE)
+    axes.frame(f"actual {value_text(target)}", "predicted")
     axes.curve([(scale.low, scale.low), (scale.high, scale.high)], MUTED, "4 4", 1)
-    axes.scatter(zip(part.targets, part.columns[0]), 0)
+    axes.scatter(points, 0)
     finish(canvas, "Predicted against actual", notes=[note])
     return canvas.picture()

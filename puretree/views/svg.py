@@ -1,7 +1,7 @@
 """Pictures as values, and the canvas that they are drawn on. Markup is built as elements, so text stays text."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -14,6 +14,9 @@ FONT_SIZE, LINE = 12, 15
 
 # Okabe and Ito's colours, which stay apart for readers with any common colour blindness.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#4d4d4d")
+
+
+Attribute = str | float | None
 
 
 @frozen
@@ -96,21 +99,21 @@ class Canvas:
         self.left, self.top = min(self.left, left), min(self.top, top)
         self.right, self.bottom = max(self.right, right), max(self.bottom, bottom)
 
-    def add(self, tag: str, tip: str = "", **attributes: Any) -> Element:
+    def add(self, tag: str, tip: Attribute = None, **attributes: Attribute) -> Element:
         """Add an element; `stroke_width` stands for `stroke-width`, and `class_` for `class`."""
         spelt = {
             key.strip("_").replace("_", "-"): _spell(value) for key, value in attributes.items() if value is not None
         }
         element = SubElement(self.group, tag, spelt)
         if tip:
-            SubElement(element, "title").text = tip
+            SubElement(element, "title").text = str(tip)
         return element
 
-    def rect(self, x: float, y: float, width: float, height: float, fill: str, **attributes: Any) -> None:
+    def rect(self, x: float, y: float, width: float, height: float, fill: str, **attributes: Attribute) -> None:
         self.cover(x, y, x + width, y + height)
         self.add("rect", x=x, y=y, width=width, height=height, fill=fill, **attributes)
 
-    def line(self, points: Iterable[tuple[float, float]], stroke: str = MUTED, **attributes: Any) -> None:
+    def line(self, points: Iterable[tuple[float, float]], stroke: str = MUTED, **attributes: Attribute) -> None:
         spelt = dict.fromkeys(f"{_spell(x)},{_spell(y)}" for x, y in points)
         self.add("polyline", points=" ".join(spelt), fill="none", stroke=stroke, **attributes)
 
