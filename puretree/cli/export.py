@@ -1,46 +1,78 @@
-"""Write a saved tree as code that predicts exactly as it does.
+"""Write a saved tree or forest as code that predicts exactly as it does.
 
 examples:
   puretree export model.json --to c --name churn -o churn.h
-  puretree export model.json --to postgresql
+  puretree export model.json --to c --numbers int16 --categories enum
+  puretree export model.json --to postgresql --table customers
+  puretree export model.json --to sqlite --value probability --label yes
 """
 
 from argparse import ArgumentParser, Namespace
 
-from puretree.base.errors import OptionError
+from puretree.base.errors import OptionError, brief, listing
+from puretree.base.scalars import Value
 from puretree.cli.output import check_destination, write
 from puretree.formats.code.c import to_c
+from puretree.formats.code.c.forms import FORMS
+from puretree.formats.code.c.header import CATEGORIES
 from puretree.formats.code.javascript import to_javascript
 from puretree.formats.code.python import to_python
-from puretree.formats.code.sql import to_sql
-from puretree.formats.code.sql_dialects import DIALECTS
+from puretree.formats.code.sql import select, to_sql
+from puretree.formats.code.sql.dialects import DIALECTS
+from puretree.formats.code.sql.expression import OUTPUTS
 from puretree.formats.model_file import load
+from puretree.model.forest import Model
+
+_SQL = ("sql", *DIALECTS)
+_LANGUAGES_OF_OPTIONS = {
+    "dialect": ("sql",),
+    **dict.fromkeys(("table", "value", "label"), _SQL),
+    **dict.fromkeys(("name", "numbers", "categories"), ("c",)),
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL.json")
-    add(
-        "--to",
-        required=True,
-        choices=["python", "javascript", "c", "sql", *DIALECTS],
-        help="the language, or an SQL engine",
-    )
-    add("--dialect", choices=list(DIALECTS), help="for --to sql (default: sqlite)")
-    add("--name", help="for --to c: the prefix of the header's names (default: tree)")
+    add("--to", required=True, choices=["python", "javascript", "c", *_SQL], help="the language, or an SQL engine")
     add("-o", "--output", metavar="FILE", help="default: standard output")
+    add = parser.add_argument_group("for C").add_argument
+    add("--name", help="the prefix of the header's names (default: tree)")
+    add("--numbers", choices=list(FORMS), help="the type of the row's numbers (default: double)")
+    add("--categories", choices=CATEGORIES, help="pass texts as strings, or as enum constants (default: text)")
+    sql = parser.add_argument_group("for SQL")
+    sql.add_argument("--dialect", choices=list(DIALECTS), help="with --to sql (default: sqlite)")
+    add = sql.add_mutually_exclusive_group().add_argument
+    add("--table", metavar="NAME", help="write a whole SELECT from this table: prediction, probabilities and leaf")
+    add("--value", choices=OUTPUTS, help="what the one expression gives (default: prediction)")
+    sql.add_argument("--label", metavar="CLASS", help="the class whose probability is given")
 
 
 def run(arguments: Namespace) -> None:
     check_destination(arguments.output, arguments.model)
-    for option, language in ("dialect", "sql"), ("name", "c"):
-        if getattr(arguments, option) and arguments.to != language:
-            raise OptionError(f"--{option} is only for --to {language}")
-    tree = load(arguments.model)
+    for option, languages in _LANGUAGES_OF_OPTIONS.items():
+        if getattr(arguments, option) is not None and arguments.to not in languages:
+            raise OptionError(f"--{option} is only for --to {', '.join(languages)}")
+    write(arguments.output, _code(load(arguments.model), arguments))
+
+
+def _code(model: Model, arguments: Namespace) -> str:
+    if arguments.to == "python":
+        return to_python(model)
+    if arguments.to == "javascript":
+        return to_javascript(model)
     if arguments.to == "c":
-        code = to_c(tree, arguments.name or "tree")
-    elif arguments.to in ("python", "javascript"):
-        code = to_python(tree) if arguments.to == "python" else to_javascript(tree)
-    else:
-        code = to_sql(tree, arguments.dialect or "sqlite" if arguments.to == "sql" else arguments.to)
-    write(arguments.output, code)
+        numbers, categories = arguments.numbers or "double", arguments.categories or "text"
+        return to_c(model, arguments.name or "tree", numbers=numbers, categories=categories)
+    dialect = (arguments.dialect or "sqlite") if arguments.to == "sql" else arguments.to
+    label = None if arguments.label is None else _class_named(arguments.label, model)
+    if arguments.table is not None:
+        return select(model, dialect, arguments.table, label)
+    return to_sql(model, dialect, output=arguments.value or "prediction", label=label)
+
+
+def _class_named(text: str, model: Model) -> Value:
+    by_text = {str(label): label for label in model.classes}
+    if text not in by_text:
+        raise OptionError(f"--label names {brief(text)}, but the classes are {listing(model.classes)}")
+    return by_text[text]

@@ -1,1 +1,1 @@
-"""A tree as code. `lowering` does the thinking once, and each language's file only spells the result."""
+"""A model as code. `lowering` does the thinking once, and each language only spells the result."""

@@ -1,46 +1,127 @@
 """`to_javascript`: an ES module."""
 
 import json
-from typing import Any
 
-from puretree.formats.code.lowering import Condition, Decision, Outcome, Program, double, guarded, if_statements, lower
-from puretree.model.answers import TIE
-from puretree.model.tree import Tree
+from puretree.base.scalars import Value
+from puretree.formats.code.lowering import Condition, double
+from puretree.formats.code.script import Language, module
+from puretree.model.forest import Model
 
-_CELLS = """
-function cells(row) {
-  const found = Object.create(null);
-  for (const [name, holds] of FEATURES) {
-    if (!Object.prototype.hasOwnProperty.call(row, name)) {
-      throw new TypeError(`the row has no ${JSON.stringify(name)}; give null for a missing value`);
-    }
-    const cell = typeof row[name] === "boolean" ? Number(row[name]) : row[name];
-    found[name] = cell === undefined || cell !== cell ? null : cell;
-    if (found[name] !== null && holds && typeof cell !== (holds === "text" ? "string" : "number")) {
-      throw new TypeError(`${JSON.stringify(name)} holds ${holds}, not a ${typeof cell}`);
-    }
-  }
-  return found;
+
+def to_javascript(tree: Model) -> str:
+    """Return a module that exports `predict(row)` on an object and, for classes, `predictProba(row)` as a Map.
+
+    >>> from puretree import Cart, example, fit
+    >>> 'return "setosa";' in to_javascript(fit(example("iris"), Cart(max_depth=1)))
+    True
+    """
+    return module(tree, _JavaScript())
+
+
+def _as_cell(value: Value) -> Value:
+    """The module turns a row's booleans into 0 and 1, since `true === 1` is false."""
+    return int(value) if isinstance(value, bool) else value
+
+
+class _JavaScript(Language):
+    indent, closing, gap = "  ", "}", "\n\n"
+    either, both, is_missing, is_known = "||", "&&", "=== null", "!== null"
+    opening, result, probabilities_name = "if ($test) {", "return $value;", "predictProba"
+
+    def literal(self, value: object) -> str:
+        if isinstance(value, dict):
+            return f"new Map({self.literal(tuple((_as_cell(key), item) for key, item in value.items()))})"
+        if isinstance(value, tuple):
+            return f"[{', '.join(map(self.literal, value))}]"
+        if isinstance(value, int):
+            double(value, "JavaScript")
+        return json.dumps(value).replace("<", "\\u003c")  # So that no name can end a <script> element.
+
+    def test(self, cell: str, condition: Condition) -> str:
+        operator, operands = condition.operator, tuple(map(_as_cell, condition.operands))
+        if len(operands) > 1:
+            return f"{'!' if operator == 'not in' else ''}{self.literal(operands)}.includes({cell})"
+        sign = {"in": "===", "not in": "!=="}.get(operator, operator)
+        return f"{cell} {sign} {self.literal(operands[0])}"
+
+    def probabilities(self, by_class: dict[Value, float]) -> str:
+        return f"byClass({self.literal(tuple(by_class.values()))})"
+
+    head = """
+// A model exported by puretree. A row is an object, with null or NaN for a missing value.
+
+export const FEATURES = $features;
+"""
+
+    classes = """
+export const CLASSES = $classes;
+const byClass = (totals) => new Map(CLASSES.map((label, at) => [label, totals[at]]));
+"""
+
+    function = """
+export function $name(row) {
+  row = cells(row);
+$body
 }
 """
 
-_REACH = """
+    table = """
+// A leaf is [prediction, probabilities, its ballot if that differs]; a split is unpacked in reach.
+const NODES = [
+$records
+];
+const ROOTS = $roots;
+"""
+
+    predict_number = """
+export function predict(row) {
+  const { leaves, mixed } = reach(row);
+  if (!mixed) return leaves[0].prediction;
+  return leaves.reduce((total, { prediction, share }) => total + share * prediction, 0) / ROOTS.length;
+}
+"""
+
+    predict_class = """
+export function predict(row) {
+  const { leaves, mixed } = reach(row);
+  if (!mixed) return leaves[0].prediction;
+  const votes = average(leaves, (leaf) => leaf.ballot ?? leaf.probabilities);
+  const floor = Math.max(...votes) - $tie;
+  return CLASSES[$tie_order.find((position) => votes[position] >= floor)];
+}
+
+export function predictProba(row) {
+  return byClass(average(reach(row).leaves, (leaf) => leaf.probabilities));
+}
+
+function average(leaves, amountsOf) {
+  const totals = CLASSES.map(() => 0);
+  for (const leaf of leaves) {
+    for (const [position, amount] of amountsOf(leaf)) totals[position] += leaf.share * amount;
+  }
+  return totals.map((total) => total / ROOTS.length);
+}
+"""
+
+    reach = """
+// Gives the leaves that a row reaches, each with its share, and whether their answers must be mixed.
 function reach(row) {
   row = cells(row);
   const leaves = [];
-  const pending = [[0, 1]];
-  let blended = false;
+  const pending = ROOTS.map((root) => [root, 1]).reverse();
+  let mixed = ROOTS.length > 1;
   while (pending.length) {
     const [number, share] = pending.pop();
-    if (NODES[number].length === 2) {
-      leaves.push([NODES[number], share]);
+    if (NODES[number].length === 3) {
+      const [prediction, probabilities, ballot] = NODES[number];
+      leaves.push({ prediction, probabilities, ballot, share });
       continue;
     }
     const [name, threshold, low, lookup, other, missing, blend] = NODES[number];
     const cell = row[name];
     if (cell === null && missing === null) {
-      blended = true;
-      for (let at = blend.length - 1; at >= 0; at--) pending.push([blend[at][0], share * blend[at][1]]);
+      mixed = true;
+      for (const [child, part] of [...blend].reverse()) pending.push([child, share * part]);
     } else if (cell === null) {
       pending.push([missing, share]);
     } else if (threshold === null) {
@@ -49,104 +130,23 @@ function reach(row) {
       pending.push([cell <= threshold ? low : other, share]);
     }
   }
-  return { leaves, blended };
+  return { leaves, mixed };
 }
 """
 
-_PREDICT_NUMBER = """
-export function predict(row) {
-  const { leaves, blended } = reach(row);
-  return blended ? leaves.reduce((mean, [[value], share]) => mean + share * value, 0) : leaves[0][0][0];
-}
-"""
-
-_PREDICT_CLASS = """
-export function predict(row) {
-  const { leaves, blended } = reach(row);
-  if (!blended) return leaves[0][0][0];
-  const totals = [...predictProba(row).values()];
-  const floor = Math.max(...totals) - TIE;
-  return CLASSES[totals.findIndex((total) => total >= floor)];
-}
-
-export function predictProba(row) {
-  const totals = CLASSES.map(() => 0);
-  for (const [[, probabilities], share] of reach(row).leaves) {
-    for (const [position, probability] of probabilities) totals[position] += share * probability;
+    cells = """
+function cells(row) {
+  const found = Object.create(null);
+  for (const [name, holds] of FEATURES) {
+    if (!Object.prototype.hasOwnProperty.call(row, name)) {
+      throw new TypeError(`the row has no $${JSON.stringify(name)}; give null for a missing value`);
+    }
+    const cell = typeof row[name] === "boolean" ? Number(row[name]) : row[name];
+    found[name] = cell === undefined || cell !== cell ? null : cell;
+    if (found[name] !== null && holds && typeof cell !== (holds === "text" ? "string" : "number")) {
+      throw new TypeError(`$${JSON.stringify(name)} holds $${holds}, not a $${typeof cell}`);
+    }
   }
-  return byClass(totals);
+  return found;
 }
-""".replace("TIE", repr(TIE))
-
-_BY_CLASS = "\nconst byClass = (totals) => new Map(CLASSES.map((label, at) => [label, totals[at]]));"
-
-
-def to_javascript(tree: Tree) -> str:
-    """Return a module that exports `predict(row)` on an object and, for classes, `predictProba(row)` as a Map.
-
-    >>> from puretree import Cart, example, fit
-    >>> 'return "setosa";' in to_javascript(fit(example("iris"), Cart(max_depth=1)))
-    True
-    """
-    program = lower(tree)
-    head = [
-        "// A decision tree, exported by puretree. A row is an object, with null or NaN for a missing value.\n",
-        f"export const FEATURES = new Map({_literal([(name, f.holds) for name, f in tree.tested.items()])});",
-        *[f"export const CLASSES = {_literal(tree.classes)};{_BY_CLASS}"] * bool(tree.classes),
-    ]
-    return "\n".join([*head, *(_nested(program) if program.nested else _flat(program)), _CELLS])
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_literal, value))}]"
-    if isinstance(value, int):
-        double(value, "JavaScript")
-    return json.dumps(value).replace("<", "\\u003c")  # So that no name can end a <script> element.
-
-
-def _operand(value: Any) -> Any:
-    return int(value) if isinstance(value, bool) else value
-
-
-def _nested(program: Program) -> list[str]:
-    results = {"predict": lambda leaf: f"return {_literal(leaf.prediction)};"}
-    if program.tree.classes:
-        results["predictProba"] = lambda leaf: f"return byClass({_literal(program.dense(leaf))});"
-    lines = []
-    for name, result in results.items():
-        lines += [
-            f"\nexport function {name}(row) {{",
-            "  row = cells(row);",
-            *if_statements(program, _opening, "}", result, "  "),
-            "}",
-        ]
-    return lines
-
-
-def _opening(condition: Condition) -> str:
-    name, operator, values, missing = condition
-    cell, operands = f"row[{_literal(name)}]", list(map(_operand, values))
-    test = f"{'!' * (operator == 'not in')}{_literal(operands)}.includes({cell})"
-    if len(operands) == 1:
-        test = f"{cell} {({'in': '===', 'not in': '!=='}).get(operator, operator)} {_literal(operands[0])}"
-    if operator != "in" or missing:
-        test = guarded(condition, test, f"{cell} === null", f"{cell} !== null", "||", "&&")
-    return f"if ({test}) {{"
-
-
-def _flat(program: Program) -> list[str]:
-    return [
-        "\n// A leaf is [prediction, probabilities]; a split is unpacked in reach.\nconst NODES = [",
-        *(f"  {_record(step)}," for step in program.steps),
-        "];",
-        (_PREDICT_CLASS if program.tree.classes else _PREDICT_NUMBER) + _REACH.rstrip(),
-    ]
-
-
-def _record(step: Decision | Outcome) -> str:
-    if isinstance(step, Outcome):
-        return _literal(step)
-    lookup = f"new Map({_literal([(_operand(v), child) for v, child in step.lookup])})" if step.lookup else "null"
-    before, after = (step.feature, step.threshold, step.low), (step.other, step.missing, step.blend)
-    return f"[{', '.join([*map(_literal, before), lookup, *map(_literal, after)])}]"
+"""

@@ -1,17 +1,17 @@
-"""Lower a tree to plain conditions and tables, by asking `Split.route` where each kind of value goes."""
+"""Lower a tree or a forest to plain conditions and tables, by asking `Split.route` where each kind of value goes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from puretree.base.errors import DataError, brief
 from puretree.base.scalars import Value
+from puretree.model.answers import Shares
+from puretree.model.forest import Model, expect_model
 from puretree.model.nodes import Split
-from puretree.model.tests import IsMissing, Threshold, named_values
-from puretree.model.tree import Tree, expect_tree
+from puretree.model.tests import Category, IsMissing, Subset, Threshold, named_values
 
-MOST_NESTED_DEPTH = 16
-MOST_NESTED_NODES = 1000
-MOST_NESTED_CLASSES = 30
+Amounts = tuple[tuple[int, float], ...]
+"""(class position, amount), for the classes that have any."""
 
 
 class ExportError(DataError):
@@ -45,60 +45,87 @@ class Decision(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A leaf: its prediction, and (class position, probability) for the classes that have any."""
+    """A leaf: its prediction, its probabilities, and its ballot in a prediction that several leaves share."""
 
     prediction: Value
-    probabilities: tuple[tuple[int, float], ...]
+    probabilities: Amounts
+    ballot: Amounts
 
 
 class Program(NamedTuple):
-    """A lowered tree. If it is `nested`, it is small enough to write as `if` statements."""
+    """A lowered model: the nodes of its trees, one tree after another, and the number of each root."""
 
-    tree: Tree
+    model: Model
     steps: Sequence[Decision | Outcome]
-    nested: bool
+    roots: Sequence[int]
 
-    def dense(self, outcome: Outcome) -> list[float]:
-        """Return a leaf's probability for every class."""
-        shares = dict(outcome.probabilities)
-        return [shares.get(position, 0.0) for position in range(len(self.tree.classes))]
+    @property
+    def blends(self) -> bool:
+        return any(isinstance(step, Decision) and step.blend for step in self.steps)
+
+    @property
+    def mixes(self) -> bool:
+        """Whether a row can reach several leaves."""
+        return len(self.roots) > 1 or self.blends
+
+    @property
+    def tie_order(self) -> list[int]:
+        """The positions of the classes, with each before those that it beats in a tie."""
+        positions = {label: position for position, label in enumerate(self.model.classes)}
+        return [positions[label] for label in self.model.tie_order]
+
+    def dense(self, amounts: Amounts) -> list[float]:
+        """Return an amount for every class."""
+        given = dict(amounts)
+        return [given.get(position, 0.0) for position in range(len(self.model.classes))]
 
 
-def lower(tree: Tree) -> Program:
-    nodes, children, _, _ = expect_tree(tree).outline
-    positions = {label: position for position, label in enumerate(tree.classes)}
+def lower(model: Model) -> Program:
+    positions = {label: position for position, label in enumerate(expect_model(model).classes)}
+
+    def amounts(shares: Shares) -> Amounts:
+        return tuple(sorted((positions[label], share) for label, share in shares.items() if share))
+
     steps: list[Decision | Outcome] = []
-    for number, node in enumerate(nodes):
-        if isinstance(node, Split):
-            steps.append(_decision(node, children[number]))
-        else:
-            shares = tree.answers.probabilities(number).items() if tree.classes else ()
-            steps.append(Outcome(node.prediction, tuple(sorted((positions[c], share) for c, share in shares))))
-    small = (
-        tree.depth <= MOST_NESTED_DEPTH and len(nodes) <= MOST_NESTED_NODES and len(positions) <= MOST_NESTED_CLASSES
-    )
-    return Program(tree, steps, small and not any(isinstance(step, Decision) and step.blend for step in steps))
+    roots = []
+    for tree in model.trees:
+        roots.append(root := len(steps))
+        for number, node in enumerate(tree.outline.nodes):
+            if isinstance(node, Split):
+                steps.append(_decision(node, [root + child for child in tree.outline.children[number]]))
+            elif positions:
+                answers = tree.answers
+                steps.append(
+                    Outcome(node.prediction, amounts(answers.probabilities(number)), amounts(answers.ballot(number)))
+                )
+            else:
+                steps.append(Outcome(node.prediction, (), ()))
+    return Program(model, steps, roots)
 
 
 def _decision(split: Split, children: Sequence[int]) -> Decision:
     test, gap = split.test, split.route(None)
-    name, values = test.feature, named_values(test)
-    lookup = [(value, split.route(value) or 0) for value in values]
-    threshold, other = None, 1
-    if isinstance(test, Threshold):
-        threshold = test.value
-        conditions = {0: Condition(name, "<=", (threshold,), gap == 0), 1: Condition(name, ">", (threshold,), gap == 1)}
-    elif isinstance(test, IsMissing):
-        conditions = {0: Condition(name, "none", (), True), 1: Condition(name, "any", (), False)}
-    else:
-        other = split.unseen
-        own: dict[int, list[Value]] = {branch: [] for branch in range(len(children)) if branch != other}
-        lookup = [(value, branch) for value, branch in lookup if branch != other]
-        for value, branch in lookup:
-            own[branch].append(value)
-        conditions = {at: Condition(name, "in" if v else "none", tuple(v), gap == at) for at, v in own.items()}
-        rest = tuple(value for value, _ in lookup)
-        conditions[other] = Condition(name, "not in" if rest else "any", rest, gap == other)
+    name, threshold, other = test.feature, None, 1
+    lookup: list[tuple[Value, int]] = []
+    match test:
+        case Threshold():
+            threshold = test.value
+            conditions = {
+                0: Condition(name, "<=", (threshold,), gap == 0),
+                1: Condition(name, ">", (threshold,), gap == 1),
+            }
+        case IsMissing():
+            conditions = {0: Condition(name, "none", (), True), 1: Condition(name, "any", (), False)}
+        case Category() | Subset():
+            other = split.unseen
+            routes = [(value, split.route(value) or 0) for value in named_values(test)]
+            lookup = [(value, branch) for value, branch in routes if branch != other]
+            own: dict[int, list[Value]] = {branch: [] for branch in range(len(children)) if branch != other}
+            for value, branch in lookup:
+                own[branch].append(value)
+            conditions = {at: Condition(name, "in" if v else "none", tuple(v), gap == at) for at, v in own.items()}
+            rest = tuple(value for value, _ in lookup)
+            conditions[other] = Condition(name, "not in" if rest else "any", rest, gap == other)
     return Decision(
         feature=name,
         branches=tuple((c, children[at]) for at, c in conditions.items() if c.missing or c.operator != "none"),
@@ -109,35 +136,6 @@ def _decision(split: Split, children: Sequence[int]) -> Decision:
         missing=None if gap is None else children[gap],
         blend=tuple(pair for pair in zip(children, split.blend_shares()) if pair[1]) if gap is None else (),
     )
-
-
-def if_statements(
-    program: Program,
-    opening: Callable[[Condition], str],
-    closing: str,
-    result: Callable[[Outcome], str],
-    indent: str,
-    number: int = 0,
-    depth: int = 1,
-) -> Iterator[str]:
-    """Yield the lines of a `nested` program. Every branch returns, so the last needs no condition."""
-    step = program.steps[number]
-    if isinstance(step, Outcome):
-        yield indent * depth + result(step)
-        return
-    *earlier, (_, last) = step.branches
-    for condition, child in earlier:
-        yield indent * depth + opening(condition)
-        yield from if_statements(program, opening, closing, result, indent, child, depth + 1)
-        yield from [indent * depth + closing] * bool(closing)
-    yield from if_statements(program, opening, closing, result, indent, last, depth)
-
-
-def guarded(condition: Condition, test: str, is_missing: str, is_known: str, either: str, both: str) -> str:
-    """Spell a condition, given a `test` of known values that need not be safe on a missing one."""
-    if condition.operator in ("any", "none"):
-        return is_known if condition.operator == "any" else is_missing
-    return f"{is_missing} {either} {test}" if condition.missing else f"{is_known} {both} {test}"
 
 
 def double(value: Value, target: str) -> float:

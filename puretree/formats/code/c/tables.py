@@ -1,0 +1,79 @@
+"""Constant arrays in C, each of the narrowest type that holds it, behind a function that reads it from flash."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from textwrap import fill
+from typing import Generic, TypeVar
+
+from puretree.formats.code.c import templates
+from puretree.formats.code.c.templates import filled
+
+Item = TypeVar("Item", bound=Hashable)
+
+_INTEGER_TYPES = {
+    f"{sign}int{bits}_t": range(2**bits) if sign else range(-(2 ** (bits - 1)), 2 ** (bits - 1))
+    for bits in (8, 16, 32, 64)
+    for sign in ("", "u")
+}
+_BYTES = {"float": 4, "double": 8} | {name: int(name.strip("uint_")) // 8 for name in _INTEGER_TYPES}
+
+
+def narrowest(numbers: Sequence[int]) -> str:
+    """Return the smallest type that holds these numbers.
+
+    >>> narrowest([0, 255]), narrowest([0, 256]), narrowest([-1, 200])
+    ('uint8_t', 'uint16_t', 'int16_t')
+    """
+    least, most = min(numbers, default=0), max(numbers, default=0)
+    signed = least < 0
+    return next(
+        name for name, span in _INTEGER_TYPES.items() if (span.start < 0) == signed and least in span and most in span
+    )
+
+
+class Runs(Generic[Item]):
+    """Runs of items, laid end to end. A run that was there already is not stored again."""
+
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        self._starts: dict[tuple[Item, ...], int] = {}
+
+    def start(self, *run: Item) -> int:
+        if run not in self._starts:
+            self._starts[run] = len(self.items)
+            self.items += run
+        return self._starts[run]
+
+
+class Tables:
+    """The arrays of one header. The code reads an item of `title` by calling `NAME_title_at`."""
+
+    def __init__(self) -> None:
+        self.definitions: list[str] = []
+        self.bytes = 0
+        self._titles: dict[tuple[str, str], str] = {}
+
+    def add(self, title: str, kind: str, items: Sequence[str]) -> None:
+        items = items or ["0"]  # C has no empty arrays.
+        margin = " " * 8
+        body = fill(", ".join(items), 120, initial_indent=margin, subsequent_indent=margin, break_long_words=False)
+        if twin := self._titles.get((kind, body)):
+            self.definitions.append(filled(templates.SAME_TABLE, title=title, kind=kind, twin=twin))
+            return
+        self._titles[kind, body] = title
+        self.definitions.append(filled(templates.TABLE, title=title, kind=kind, body=body))
+        self.bytes += len(items) * _BYTES[kind]
+
+    def add_whole(self, title: str, numbers: Iterable[int]) -> None:
+        listed = list(numbers)
+        self.add(title, narrowest(listed), list(map(str, listed)))
+
+    def add_pooled(self, title: str, kind: str, items: Iterable[str]) -> None:
+        """Add wide items that often repeat: each is stored once if that, with a narrow index for all, is smaller."""
+        listed, pool = list(items), Runs[str]()
+        indexes = [pool.start(item) for item in listed]
+        if len(pool.items) * _BYTES[kind] + len(listed) * _BYTES[narrowest(indexes)] >= len(listed) * _BYTES[kind]:
+            self.add(title, kind, listed)
+            return
+        self.add(f"{title}_pool", kind, pool.items)
+        self.add_whole(f"{title}_index", indexes)
+        self.definitions.append(filled(templates.POOLED_TABLE, title=title, kind=kind))

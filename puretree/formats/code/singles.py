@@ -1,0 +1,52 @@
+"""Floats of 4 bytes. Each stands for its shortest decimal: the one stored for 0.6 is above 0.6, and counts as 0.6."""
+
+from decimal import ROUND_HALF_EVEN, ROUND_UP, Context
+from math import copysign, inf
+from struct import pack, unpack
+
+LARGEST = 3.4028234663852886e38
+_OVERFLOW = 2.0**128 - 2.0**103  # Halfway from the largest to the next power of two.
+
+
+def nearest(value: float) -> float:
+    """Return the 4-byte float that a number is stored as."""
+    if abs(value) >= _OVERFLOW:
+        return inf if value > 0 else -inf
+    return float(unpack("<f", pack("<f", value))[0])
+
+
+def meaning(single: float) -> float:
+    """Return the shortest decimal that is stored as this 4-byte float.
+
+    >>> nearest(0.6), meaning(nearest(0.6))
+    (0.6000000238418579, 0.6)
+    """
+    # Floats lie further apart just above a power of two, so there a decimal may fit that is not the closest.
+    decimals = (
+        float(Context(digits, rounding).create_decimal_from_float(single))
+        for digits in range(1, 10)
+        for rounding in (ROUND_HALF_EVEN, ROUND_UP)
+    )
+    return next(decimal for decimal in decimals if nearest(decimal) == single)
+
+
+def edge(threshold: float) -> float:
+    """Return the largest 4-byte float whose meaning is at most the threshold.
+
+    >>> edge(0.6), edge(0.59999999)
+    (0.6000000238418579, 0.5999999642372131)
+    """
+    single = nearest(threshold)
+    return single if meaning(single) <= threshold else _below(single)
+
+
+def widens_safely(threshold: float) -> bool:
+    """Say whether each 4-byte float, taken at its exact value, is on the same side as its meaning."""
+    single = nearest(threshold)
+    return (single <= threshold) == (meaning(single) <= threshold)
+
+
+def _below(single: float) -> float:
+    [bits] = unpack("<I", pack("<f", abs(single)))
+    [size] = unpack("<f", pack("<I", bits - 1 if single > 0 else bits + 1))
+    return copysign(size, 1 if single > 0 else -1)
