@@ -51,6 +51,9 @@ _HOMES = {
     "learners.c45": "C45",
     "learners.cart": "Cart RegressionCart",
     "learners.fit": "fit",
+    "learners.greedy": "Greedy",
+    "learners.search.sample": "Sample",
+    "learners.sweep": "plain_sample",
     "learners.id3": "Id3",
     "learners.impurity": "entropy gain_ratio gini information_gain variance",
     "learners.optimal": "Optimal TimeLimitError optimize",
@@ -98,6 +101,7 @@ if TYPE_CHECKING:
     from puretree.learners.cart import Cart as Cart
     from puretree.learners.cart import RegressionCart as RegressionCart
     from puretree.learners.fit import fit as fit
+    from puretree.learners.greedy import Greedy as Greedy
     from puretree.learners.id3 import Id3 as Id3
     from puretree.learners.impurity import entropy as entropy
     from puretree.learners.impurity import gain_ratio as gain_ratio
@@ -112,6 +116,8 @@ if TYPE_CHECKING:
     from puretree.learners.pruned import pruning_table as pruning_table
     from puretree.learners.pruning import prune as prune
     from puretree.learners.pruning import pruning_path as pruning_path
+    from puretree.learners.search.sample import Sample as Sample
+    from puretree.learners.sweep import plain_sample as plain_sample
     from puretree.model.costs import with_costs as with_costs
     from puretree.model.costs import with_threshold as with_threshold
     from puretree.model.features import Feature as Feature

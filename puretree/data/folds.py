@@ -1,11 +1,13 @@
-"""Deal rows into training and test sets, or into folds."""
+"""Deal rows into training and test sets, or into folds. Rows that belong together stay together."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import ceil
 from random import Random
 
 from puretree.base.errors import DataError
 from puretree.base.options import amount, plain, whole
+from puretree.data.copies import families
 from puretree.data.table import Dataset, expect_dataset
 
 
@@ -26,8 +28,12 @@ def train_test_split(data: Dataset, *, test_size: float = 0.2, seed: int = 0) ->
         raise DataError(f"test_size={test_size} leaves none of the {size} rows for training")
     dealt = _shuffled_by_class(data, seed)
     # Rows at even steps through the classes give each class its share, to within one row.
-    test = {dealt[(2 * step + 1) * size // (2 * held)] for step in range(held)}
-    return data.take(row for row in range(size) if row not in test), data.take(sorted(test))
+    turns = {(2 * step + 1) * size // (2 * held) for step in range(held)}
+    parts = list(fold_rows(_kept_together(data, dealt, [int(turn in turns) for turn in range(size)])))
+    if len(parts) < 2:
+        raise DataError("the rows belong together in too few groups to make both a training and a test set")
+    test, train = parts[0]
+    return data.take(train), data.take(test)
 
 
 def deal_folds(data: Dataset, folds: int, seed: int) -> list[int]:
@@ -37,9 +43,35 @@ def deal_folds(data: Dataset, folds: int, seed: int) -> list[int]:
     >>> deal_folds(example("iris"), 5, seed=0)[:50].count(3)
     10
     """
+    numbers = _kept_together(data, _shuffled_by_class(data, seed), [turn % folds for turn in range(len(data))])
+    if len(data) > 1 and len(set(numbers)) < 2:
+        raise DataError("all rows belong together, in one group or as copies, so none can be held out")
+    return numbers
+
+
+def _kept_together(data: Dataset, dealt: Sequence[int], wished: Sequence[int]) -> list[int]:
+    """Give each row the fold that is `wished` for its turn in the deal, as far as its family allows.
+
+    The wishes say how much room each fold has for each class. Families go first, the largest at the front. One takes
+    the fold of its first row if it fits there, and else the fold with the most room left.
+    """
+    heads, kinds = families(data), data.targets if data.classes else (None,) * len(data)
+    members: dict[int, list[int]] = {}
     numbers = [0] * len(data)
-    for turn, row in enumerate(_shuffled_by_class(data, seed)):
-        numbers[row] = turn % folds
+    for row, fold in zip(dealt, wished):
+        members.setdefault(heads[row], []).append(row)
+        numbers[row] = fold
+    if len(members) == len(data):
+        return numbers
+    room, sizes = Counter(zip(numbers, kinds)), Counter(numbers)
+    for rows in sorted(members.values(), key=len, reverse=True):
+        needs, fold = Counter([kinds[row] for row in rows]), numbers[rows[0]]
+        if any(room[fold, kind] < count for kind, count in needs.items()):
+            spare = {other: sum(room[other, kind] for kind in needs) / size for other, size in sorted(sizes.items())}
+            fold = max(spare, key=spare.__getitem__)
+        for row in rows:
+            numbers[row] = fold
+            room[fold, kinds[row]] -= 1
     return numbers
 
 
@@ -52,13 +84,18 @@ def fold_rows(numbers: Sequence[int]) -> Iterable[tuple[list[int], list[int]]]:
         )
 
 
-def _shuffled_by_class(data: Dataset, seed: int) -> list[int]:
-    whole()("seed", seed)
-    # Sorted first, so that the deal does not depend on the order in which the rows came.
+def canonical_order(data: Dataset) -> list[int]:
+    """Return the rows sorted by all that they hold, so that a random draw does not depend on how they came."""
     keys = [
         [(cell is None, cell) for cell in cells] if None in cells else cells
-        for cells in (*data.columns, data.targets, data.weights)
+        for cells in (*data.columns, data.targets, data.weights, data.groups or ())
+        if cells
     ]
-    rows = sorted(range(len(data)), key=list(zip(*keys)).__getitem__)
+    return sorted(range(len(data)), key=list(zip(*keys)).__getitem__)
+
+
+def _shuffled_by_class(data: Dataset, seed: int) -> list[int]:
+    whole()("seed", seed)
+    rows = canonical_order(data)
     Random(plain(seed)).shuffle(rows)
     return sorted(rows, key=data.targets.__getitem__) if data.classes else rows

@@ -1,92 +1,34 @@
-"""The grower: one `unfold` over the rows at each node, shared by CART, ID3 and C4.5."""
+"""The grower: the one loop under CART, ID3, C4.5 and every other greedy learner. It takes three things.
 
-from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple, Protocol
+A *sample* is the rows at one node. It knows the `leaf` that they would make.
+A *candidate* is a test that could part those rows, such as `petal_length <= 2.45`.
+A learner's *decide* looks at a sample. It divides it by a candidate, or says why growth stops there.
+"""
 
-from puretree.base.progress import Progress
-from puretree.learners.search.candidates import Candidate
-from puretree.learners.search.sample import Sample
-from puretree.model import unchecked
-from puretree.model.evidence import decrease
-from puretree.model.nodes import Leaf, Node
-from puretree.model.walks import Build, unfold
+from collections.abc import Callable
 
-PURE = "all its rows have the same target"
-NO_CANDIDATE = "no test separates its rows"
+from puretree.learners.search.sample import AnySample, Division
+from puretree.model.nodes import Node
+from puretree.model.walks import unfold
+
+Decide = Callable[[AnySample], Division[AnySample] | str]
 
 
-class Division(NamedTuple):
-    """The split that a learner chose, and the sample of each child."""
+def grow(root: AnySample, decide: Decide[AnySample]) -> Node:
+    """Grow a tree from the sample of all rows.
 
-    candidate: Candidate
-    children: Sequence[Sample]
+    `unfold` is the recursion, with its own stack so that depth is no limit. Given a leaf, it stops. Given a
+    `Division`, it calls `step` on each child's sample, and builds the split from the subtrees that come back.
 
+    >>> from puretree import example, plain_sample
+    >>> def stump(sample):
+    ...     return sample.divide(sample.best()) if sample.depth == 0 else "one test is enough"
+    >>> grow(plain_sample(example("iris")), stump).test
+    Threshold(feature='petal_length', value=2.45)
+    """
 
-class Appraisal(NamedTuple):
-    """A column's best test as its learner scored it. `note` says what else counted for or against it."""
+    def step(sample: AnySample) -> Node | Division[AnySample]:
+        decision = decide(sample)
+        return sample.leaf if isinstance(decision, str) else decision
 
-    candidate: Candidate
-    branches: Sequence[Leaf]
-    gain: float
-    split_information: float | None = None
-    gain_ratio: float | None = None
-    note: str = ""
-
-
-class Strategy(Protocol):
-    """The decisions of a greedy learner on one table."""
-
-    blends: bool
-    """Whether a missing value goes down all branches."""
-
-    rule: str
-    """How the winner is chosen, in words."""
-
-    def root(self) -> Sample: ...
-
-    def decide(self, sample: Sample, depth: int) -> Division | str:
-        """Return the split to make, or why growth stops here."""
-
-    def divide(self, sample: Sample, candidate: Candidate) -> Sequence[Sample]: ...
-
-    def appraise(self, sample: Sample) -> Sequence[Appraisal]:
-        """Return the best test of each column that has one."""
-
-
-Seed = tuple[Sample, int, Division | str | None]
-
-
-def grow(strategy: Strategy, progress: Progress, max_leaves: int | None = None) -> Node:
-    """Split until the strategy stops. With `max_leaves`, the split that removes the most impurity goes first."""
-    root, decide, blends = strategy.root(), strategy.decide, strategy.blends
-    total = root.leaf.weight or 1
-    leaves, done, reported = 1, 0.0, 0.0
-
-    def step(seed: Seed) -> Node | tuple[Build, list[Seed]]:
-        nonlocal leaves, done, reported
-        sample, depth, decision = seed
-        decision = decision or decide(sample, depth)
-        sample.notes = None
-        if isinstance(decision, str) or leaves == max_leaves:
-            done += sample.leaf.weight or 0
-            if done - reported > total / 100:
-                progress(min((reported := done) / total, 1.0))
-            return sample.leaf
-        (_, test, missing), children = decision
-        leaves += len(children) - 1
-        seeds = [(child, depth + 1, decide(child, depth + 1) if max_leaves else None) for child in children]
-        return partial(unchecked.split, sample.leaf, test, missing, blends), seeds
-
-    first: Seed = root, 0, None
-    node = unfold(first, step, _urgency if max_leaves else None)
-    progress(1.0)
-    return node
-
-
-def _urgency(seed: Seed) -> float:
-    sample, _, decision = seed
-    if not isinstance(decision, Division):
-        return 0
-    # Rounded, so that equal decreases tie and the older node goes first.
-    return float(f"{decrease(sample.leaf, [child.leaf for child in decision.children]):.12g}")
+    return unfold(root, step)

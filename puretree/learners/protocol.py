@@ -64,6 +64,9 @@ class Method:
     usual_folds: ClassVar[int] = 5
     """How many folds the command scores it on, unless it is told."""
 
+    tries_sizes: ClassVar[bool] = False
+    """Whether it cross-validates the sizes of its tree, and so has a pruning table of its own."""
+
     def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
         raise NotImplementedError
 

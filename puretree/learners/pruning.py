@@ -3,9 +3,11 @@
 A subtree's cost is the impurity of its leaves, each weighted by its share of the rows, plus `alpha` for each leaf.
 """
 
-from collections.abc import Collection, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Sequence
 from heapq import heappop, heappush
-from math import fsum, inf
+from itertools import accumulate, pairwise
+from math import fsum, inf, sqrt
 from sys import float_info
 
 from attrs import evolve, frozen
@@ -88,6 +90,32 @@ def path_of(tree: Tree, alphas: Sequence[float]) -> tuple[PathStep, ...]:
     return tuple(steps)
 
 
+def typical_alphas(path: Sequence[PathStep]) -> list[float]:
+    """Return an alpha for each step. A subtree is the cheapest over a range, for which the geometric mean stands."""
+    return [*(sqrt(step.alpha) * sqrt(after.alpha) for step, after in pairwise(path)), path[-1].alpha]
+
+
+def sums_along_path(
+    tree: Tree, tried: Sequence[float], alphas: Sequence[float] | None = None
+) -> Callable[[Sequence[float]], list[float]]:
+    """Return a function from a figure for each node to its sum over the leaves, at each of the alphas `tried`.
+
+    The last alpha stands for the root alone. A node counts from the alpha at which it is a leaf until it is gone.
+    """
+    firsts = [bisect_left(tried, alpha, hi=len(tried) - 1) for alpha in alphas or collapse_alphas(tree)]
+    ends = [len(tried), *(firsts[parent] for parent in tree.outline.parents[1:])]
+    spans = [(number, first, end) for number, (first, end) in enumerate(zip(firsts, ends)) if first < end]
+
+    def sums(figures: Sequence[float]) -> list[float]:
+        changes: list[list[float]] = [[] for _ in range(len(tried) + 1)]
+        for number, first, end in spans:
+            changes[first].append(figures[number])
+            changes[end].append(-figures[number])
+        return list(accumulate(map(fsum, changes[:-1])))
+
+    return sums
+
+
 def prune(tree: Tree, alpha: float | None = None, *, node: int | None = None) -> Tree:
     """Return the cheapest subtree at `alpha`, or the tree with one `node` cut back to a leaf.
 
@@ -119,4 +147,4 @@ def cut_nodes(tree: Tree, numbers: Collection[int]) -> Tree:
             return node
         return node.as_leaf() if number in numbers else (lambda below: evolve(node, children=below), children[number])
 
-    return evolve(tree, root=unfold(0, step))
+    return tree.with_root(unfold(0, step))

@@ -1,97 +1,124 @@
-"""The plain sweep: score every candidate with the criterion, and take the first of the best."""
+"""The plain sweep: list every candidate, score each with the criterion, and take the first of the best.
+
+It works with any criterion, and it defines which split the quicker searches of `search/tuned` must find.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from itertools import accumulate
-from typing import Any
+from typing import NamedTuple
 
 from puretree.base.scalars import Value
-from puretree.learners.impurity import remaining
-from puretree.learners.search.candidates import MOST_EXACT_CATEGORIES, Candidate, midpoint, rankings, rounding
-from puretree.learners.search.problem import Rows
-from puretree.learners.search.sample import Sample, Search
-from puretree.model.tests import IsMissing, Subset, Test, Threshold
-
-Side = tuple[int, Counter[Any]]
-"""The number of rows on one side of a split, and the weight of each label there."""
-
-NOTHING: Side = (0, Counter())
-
-
-def join(one: Side, other: Side) -> Side:
-    return one[0] + other[0], one[1] + other[1]
+from puretree.data.table import Dataset, expect_dataset
+from puretree.learners.impurity import Criterion, gini, remaining, variance
+from puretree.learners.search.candidates import Candidate, first_of_the_best, rounding
+from puretree.learners.search.losses import CustomLoss, SquaredError
+from puretree.learners.search.partings import partings
+from puretree.learners.search.sample import Problem, Sample
+from puretree.learners.search.table import Rows, Table
+from puretree.learners.search.targets import Classes, Target
+from puretree.learners.search.weights import weighty
+from puretree.model.tests import IsMissing, Subset
 
 
-class PlainSweep(Search):
-    """Works with any criterion, and defines which split the tuned searches must find."""
+class Side(NamedTuple):
+    """One side of a split: how many rows it has, and the weight of each target there."""
 
-    def best(self, sample: Sample, only: int | None = None) -> Candidate | None:
-        columns = range(len(self.problem.columns)) if only is None else [only]
-        scored = [
-            (remaining((left, right), self.problem.impurity), candidate)
-            for column in columns
-            for candidate, (left_rows, left), (right_rows, right) in self.candidates(sample.rows, column)
-            if min(left_rows, right_rows) >= self.min_rows
-        ]
-        if not scored:
+    rows: int
+    counts: Counter[Value]
+
+    def plus(self, other: "Side") -> "Side":
+        return Side(self.rows + other.rows, self.counts + other.counts)
+
+
+class Parted(NamedTuple):
+    """A candidate, and the two sides that it gives."""
+
+    candidate: Candidate
+    left: Side
+    right: Side
+
+
+class PlainSample(Sample):
+    """A sample that finds its best candidate by trying them all."""
+
+    __slots__ = ()
+
+    def best(self, column: int | None = None) -> Candidate | None:
+        columns = range(len(self.features)) if column is None else [column]
+        allowed = [parted for each in columns for parted in self.candidates(each) if self.allows(parted)]
+        if not allowed:
             return None
-        good_enough = min(impurity for impurity, _ in scored) + rounding(sample.leaf)
-        return next(candidate for impurity, candidate in scored if impurity <= good_enough)
+        scores = [-remaining((left.counts, right.counts), self.problem.target.impurity) for _, left, right in allowed]
+        return first_of_the_best(allowed, scores, slack=rounding(self.leaf)).candidate
 
-    def candidates(self, rows: Rows, column: int) -> Iterator[tuple[Candidate, Side, Side]]:
-        """Yield a column's candidates in order, each with its two sides."""
-        feature = self.problem.features[column]
-        groups = self.problem.groups(rows, column)
-        sides = {value: (len(members), self.problem.tally(members)) for value, members in groups.items()}
-        gaps = sides.pop(None, None)
-        if feature.kind == "number":
-            tests = thresholds(feature.name, sides)
-        else:
-            tests = subsets(feature.name, sides, self.left_sets(groups))
-        for test, left, right, allowed in tests:
-            if gaps is None:
-                yield Candidate(column, test, None), left, right
-                continue
-            if 1 in allowed:
-                yield Candidate(column, test, 1), left, join(right, gaps)
-            if 0 in allowed:
-                yield Candidate(column, test, 0), join(left, gaps), right
-        if gaps and sides:
-            known = [row for value in sides for row in groups[value]]
-            yield Candidate(column, IsMissing(feature.name), 0), gaps, (len(known), self.problem.tally(known))
+    def candidates(self, column: int) -> Iterator[Parted]:
+        """Yield a column's candidates, in the order that settles ties."""
+        groups = self.problem.table.groups(self.rows, column)
+        yield from (
+            self._thresholds(column, groups) if self.problem.table.is_number[column] else self._subsets(column, groups)
+        )
+        if None in groups and len(groups) > 1:
+            known = [row for value, rows in groups.items() if value is not None for row in rows]
+            test = IsMissing(self.features[column].name)
+            yield Parted(Candidate(column, test, missing=0), self._side(groups[None]), self._side(known))
 
-    def left_sets(self, groups: dict[Value, Rows]) -> dict[int, set[int]]:
-        """Return the left subsets to try, as bits, each with the children that missing values may take."""
-        count = len(groups) - (None in groups)
-        every = (1 << count) - 1
-        if count <= MOST_EXACT_CATEGORIES:
-            return {bits: {0, 1} for bits in range(1, every, 2)}
-        totals = self.problem.vectors([self.problem.totals(members) for members in groups.values()])
-        found: dict[int, set[int]] = {}
-        for ranking in rankings(totals, regression=not self.problem.classes):
-            for prefix in accumulate(1 << at for at in ranking[:-1]):
-                bits = prefix if prefix & 1 else ~prefix
-                found.setdefault(bits & every, set()).add(0 if bits >> count & 1 else 1)
-        return {bits: found[bits] for bits in sorted(found) if bits != every}
+    def _thresholds(self, column: int, groups: Mapping[Value, Rows]) -> Iterator[Parted]:
+        """Yield a cut between each two neighbouring values: with any missing values on the right, then on the left."""
+        values = [value for value in groups if value is not None]
+        sides, gaps = [self._side(groups[value]) for value in values], self._side(groups.get(None, []))
+        lefts = accumulate(sides, Side.plus)
+        rights = reversed(list(accumulate(reversed(sides[1:]), Side.plus)))
+        for low, high, left, right in zip(values, values[1:], lefts, rights):
+            test = self.problem.table.cut(column, low, high)
+            if gaps.rows:
+                yield Parted(Candidate(column, test, missing=1), left, right.plus(gaps))
+                yield Parted(Candidate(column, test, missing=0), left.plus(gaps), right)
+            else:
+                yield Parted(Candidate(column, test, missing=None), left, right)
+
+    def _subsets(self, column: int, groups: Mapping[Value, Rows]) -> Iterator[Parted]:
+        """Yield each way to part the categories in two. None, for the missing values, is parted like a category."""
+        sides = {value: self._side(rows) for value, rows in groups.items()}
+        for left, right in partings(groups, self.problem.target):
+            test = Subset(self.features[column].name, set(left) - {None}, set(right) - {None})
+            missing = 0 if None in left else 1 if None in right else None
+            left_side, right_side = (reduce(Side.plus, [sides[value] for value in part]) for part in (left, right))
+            yield Parted(Candidate(column, test, missing), left_side, right_side)
+
+    def _side(self, rows: Rows) -> Side:
+        return Side(len(rows), self.problem.target.tally(rows))
+
+    def allows(self, parted: Parted) -> bool:
+        """Say whether both sides may be leaves, and a monotone column's cut goes the right way."""
+        (candidate, left, right), target = parted, self.problem.target
+        if not all(side.rows >= self.problem.min_rows and target.admits(side.counts) for side in (left, right)):
+            return False
+        direction = self.problem.directions.get(candidate.column)
+        if direction is None or isinstance(candidate.test, IsMissing):
+            return True
+        return direction * (target.level(right.counts) - target.level(left.counts)) >= 0
 
 
-Tests = Iterator[tuple[Test, Side, Side, Sequence[int] | set[int]]]
+def plain_root(problem: Problem) -> PlainSample:
+    """Return the sample of all rows."""
+    rows = problem.target.rows
+    return PlainSample(problem, rows, problem.target.totals(rows), depth=0)
 
 
-def thresholds(name: str, sides: dict[Value, Side]) -> Tests:
-    """Yield a cut between each two neighbouring values."""
-    values, groups = list(sides), list(sides.values())
-    lefts = accumulate(groups, join)
-    rights = reversed(list(accumulate(reversed(groups[1:]), join)))
-    for low, high, left, right in zip(values, values[1:], lefts, rights):
-        yield Threshold(name, midpoint(low, high)), left, right, (0, 1)
+def plain_sample(data: Dataset, criterion: Criterion | None = None) -> PlainSample:
+    """Return all of a table's rows as a sample. The criterion is by default `gini`, or for numbers `variance`.
+
+    >>> from puretree import example
+    >>> plain_sample(example("iris")).best().test
+    Threshold(feature='petal_length', value=2.45)
+    """
+    data = weighty(expect_dataset(data))
+    target = Classes(data, criterion or gini, None) if data.classes else number_target(data, criterion or variance)
+    return plain_root(Problem(Table(data), target))
 
 
-def subsets(name: str, sides: dict[Value, Side], left_sets: dict[int, set[int]]) -> Tests:
-    """Yield a test for each left subset."""
-    for bits, allowed in left_sets.items():
-        left = [value for at, value in enumerate(sides) if bits >> at & 1]
-        right = [value for at, value in enumerate(sides) if not bits >> at & 1]
-        totals = [reduce(join, map(sides.__getitem__, part), NOTHING) for part in (left, right)]
-        yield Subset(name, left, right), totals[0], totals[1], allowed
+def number_target(data: Dataset, criterion: Criterion) -> Target:
+    """Return the target of a regression whose impurity is this function."""
+    return SquaredError(data, variance) if criterion is variance else CustomLoss(data, criterion)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from attrs import asdict
 
 from puretree.base.scalars import Value
+from puretree.model.features import Feature
 from puretree.model.nodes import NO_COUNTS, Leaf, Node, Split, heaviest
 from puretree.model.tests import Subset, Test, Threshold
 from puretree.model.tree import Tree
@@ -41,12 +42,17 @@ def leaf(
     return node
 
 
-def split(like: Node, test: Test, missing: int | None, blends: bool, children: Sequence[Node]) -> Split:
-    """Return a split with the statistics of `like`. `missing` is None if no training row was missing there."""
+def split(
+    like: Node, test: Test, missing: int | None, unseen: int | None, blends: bool, children: Sequence[Node]
+) -> Split:
+    """Return a split with the figures of `like`, and ways for missing and unseen values as in a `Candidate`."""
     node = _new(Split)
     set_test, set_children, set_unseen, set_missing, set_saw = _ROUTES
     set_label, set_weight, set_impurity, set_counts, set_probabilities, set_mean = _SPLIT
-    unseen = int((children[1].weight or 0) > (children[0].weight or 0)) if len(children) == 2 else heaviest(children)
+    if unseen is None:
+        unseen = (
+            int((children[1].weight or 0) > (children[0].weight or 0)) if len(children) == 2 else heaviest(children)
+        )
     set_test(node, test)
     set_children(node, tuple(children))
     set_unseen(node, unseen)
@@ -76,8 +82,8 @@ def subset(feature: str, left: Iterable[Value], right: Iterable[Value]) -> Subse
     return test
 
 
-def tree(like: Tree, root: Node) -> Tree:
-    """Return a tree with another root, which tests only the features and names only the classes of `like`."""
+def tree(like: Tree, root: Node, features: tuple[Feature, ...]) -> Tree:
+    """Return a tree with the classes and other facts of `like`."""
     made = _new(Tree)
-    vars(made).update(asdict(like, recurse=False), root=root)
+    vars(made).update(asdict(like, recurse=False), root=root, features=features)
     return made

@@ -1,35 +1,40 @@
 """`split_table`: the arithmetic behind one node, as its learner did it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from math import fsum, isclose
-from operator import attrgetter
-from typing import cast
+from typing import Any, cast
 
-from attrs import frozen
+from attrs import field, frozen
 
 from puretree.base.errors import OptionError
 from puretree.base.printable import Block, Grid, Printable
 from puretree.base.progress import Progress, expect_progress
 from puretree.base.wording import amount_text, value_text
-from puretree.data.table import Dataset
+from puretree.data.table import Dataset, expect_dataset
 from puretree.learners.fit import DEFAULT
-from puretree.learners.grower import Appraisal, Division, Strategy
+from puretree.learners.greedy import Appraisal, Greedy, split_of
 from puretree.learners.protocol import Learner, as_method
-from puretree.learners.search.candidates import Candidate
-from puretree.learners.search.sample import Sample
+from puretree.learners.search.sample import Divisible
 from puretree.model.evidence import cost
+from puretree.model.features import Feature
 from puretree.model.nodes import Leaf, Node, Split
-from puretree.model.tests import IsMissing, Test
+from puretree.model.tests import IsMissing, Test, named_values
 from puretree.model.text import branch_text, conditions
-from puretree.model.tree import Tree, expect_node
+from puretree.model.tree import Tree, expect_node, expect_tree
+from puretree.model.values import FrozenMap
 
 MOST_CLASSES_SHOWN = 8
+MOST_BRANCHES_SHOWN = 50
+MOST_TIES_SHOWN = 12
 
 
 @frozen
 class SplitRow:
-    """A column's best test. `impurity` is the weighted sum over `branches`, which are given as leaves."""
+    """A column's best test. `impurity` is the weighted sum over `branches`, which are given as leaves.
+
+    `price` is what the test paid for the choices that its column had, in the units of `gain`.
+    """
 
     feature: str
     test: Test
@@ -40,11 +45,15 @@ class SplitRow:
     split_information: float | None
     gain_ratio: float | None
     note: str
+    price: float | None = None
 
 
 @frozen
 class SplitTable(Printable):
-    """A node's statistics, each column's best test there, the winning feature (None at a leaf) and why."""
+    """A node's statistics, each column's best test there, the winning feature (None at a leaf) and why.
+
+    `without_test` gives the reason for each column that has no row.
+    """
 
     node: int
     path: tuple[str, ...]
@@ -52,6 +61,8 @@ class SplitTable(Printable):
     rows: tuple[SplitRow, ...]
     winner: str | None
     reason: str
+    without_test: FrozenMap[str, str]
+    _tree: Tree = field(repr=False, eq=False)
 
     def __iter__(self) -> Iterator[SplitRow]:
         return iter(self.rows)
@@ -60,41 +71,60 @@ class SplitTable(Printable):
         return {row.feature: row for row in self.rows}[feature]
 
     def blocks(self) -> list[Block]:
-        leaf = self.leaf
+        notes = ["A feature's impurity is the weighted sum over its branches."] if self.rows else []
+        if self._tree.class_weight is not None:
+            notes.append("The weights are those that the learner saw: rows times their class's weight.")
+        notes += [f"{value_text(row.feature)}: {row.note}" for row in self.rows if row.note]
+        notes += [f"{value_text(name)}: {reason}" for name, reason in self.without_test.items()]
+        title = f"Node {self.node}: {' and '.join(self.path) or 'the root'}"
+        return [title, self._grid(), "\n".join([*notes, self.reason])]
+
+    def _grid(self) -> Grid:
+        leaf, features = self.leaf, {feature.name: feature for feature in self._tree.features}
         labels = list(leaf.counts) if len(leaf.counts) <= MOST_CLASSES_SHOWN else []
-        extra = ["split info", "gain ratio"] * any(row.gain_ratio is not None for row in self.rows)
-        has_mean = bool(leaf.weight) and not leaf.counts
-        own = ["mean"] if has_mean else [*map(value_text, labels)]
+        is_number = bool(leaf.weight) and not leaf.counts
+        own = [("mean" if leaf.mean is None else "median")] if is_number else [*map(value_text, labels)]
+        optional = {"split_information": "split info", "gain_ratio": "gain ratio", "price": "price"}
+        scores = {"gain": "gain"} | {
+            name: title for name, title in optional.items() if any(getattr(row, name) is not None for row in self.rows)
+        }
 
-        def figures(node: Leaf) -> list[str]:
-            middle = [node.prediction] if has_mean else [node.counts[label] for label in labels]
-            return [*map(amount_text, (node.weight or 0, *middle)), _figure(node.impurity)]
+        def node_line(title: str, node: Leaf) -> list[str]:
+            middle = [node.prediction] if is_number else [node.counts[label] for label in labels]
+            return [title, *map(amount_text, (node.weight or 0, *middle)), _figure(node.impurity), *[""] * len(scores)]
 
-        lines = [["all rows", *figures(leaf), "", *[""] * len(extra)]]
+        lines = [node_line("all rows", leaf)]
         for row in self.rows:
-            scores = map(_figure, [row.impurity, row.gain, row.split_information, row.gain_ratio][: 2 + len(extra)])
-            lines.append(
-                [value_text(row.feature) + " *" * (row.feature == self.winner), *[""] * (1 + len(own)), *scores]
-            )
-            for at, branch in enumerate(row.branches):
-                detour = " or missing" * (row.missing == at and not isinstance(row.test, IsMissing))
-                lines.append([f"  {branch_text(row.test, at)}{detour}", *figures(branch), "", *[""] * len(extra)])
-        notes = [f"{value_text(row.feature)}: {row.note}" for row in self.rows if row.note]
-        return [
-            f"Node {self.node}: {' and '.join(self.path) or 'the root'}",
-            Grid(["test", "weight", *own, "impurity", "gain", *extra], lines),
-            "\n".join(
-                [
-                    *["A feature's impurity is the weighted sum over its branches."] * bool(self.rows),
-                    *notes,
-                    self.reason,
-                ]
-            ),
-        ]
+            title = value_text(row.feature) + (" *" if row.feature == self.winner else "")
+            figures = [row.impurity, *(getattr(row, name) for name in scores)]
+            lines.append([title, *[""] * (1 + len(own)), *map(_figure, figures)])
+            for at, branch in enumerate(row.branches[:MOST_BRANCHES_SHOWN]):
+                lines.append(node_line(f"  {_branch_title(row, at, features[row.feature])}", branch))
+            if (hidden := len(row.branches) - MOST_BRANCHES_SHOWN) > 0:
+                lines.append([f"  and {hidden} more", *[""] * (2 + len(own) + len(scores))])
+        return Grid(["test", "weight", *own, "impurity", *scores.values()], lines)
+
+
+def _branch_title(row: SplitRow, at: int, feature: Feature) -> str:
+    """Of a many-valued column, which may hold names, show only the values that the tree itself names."""
+    is_private = feature.partial and not set(feature.values).issuperset(named_values(row.test))
+    text = f"branch {at + 1}" if is_private else branch_text(row.test, at, feature)
+    return f"{text} or missing" if row.missing == at and not isinstance(row.test, IsMissing) else text
 
 
 def _figure(value: float | None) -> str:
-    return "" if value is None else f"{value:.4f}" if value == 0 or 0.001 <= value < 1e6 else f"{value:.3e}"
+    return "" if value is None else f"{value:.4f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.3e}"
+
+
+def has_split_table(learner: Learner) -> bool:
+    """Say whether a learner chooses one split at a time."""
+    return isinstance(as_method(learner).grower, Greedy)
+
+
+def _greedy(learner: Learner) -> Greedy[Any]:
+    if not isinstance(grower := as_method(learner).grower, Greedy):
+        raise OptionError(f"{type(grower).__name__} does not grow one tree split by split, so it has no split table")
+    return grower
 
 
 def split_table(
@@ -108,72 +138,67 @@ def split_table(
     ('outlook', 0.2467)
     """
     _greedy(learner)
-    return split_table_of(learner.grow(data, expect_progress(progress)), data, learner, node)
-
-
-def _greedy(learner: Learner) -> Callable[[Dataset], Strategy]:
-    inner = as_method(learner).grower
-    if not hasattr(inner, "strategy"):
-        raise OptionError(f"{type(inner).__name__} does not choose one split at a time, so it has no split table")
-    return inner.strategy  # type: ignore[no-any-return]
+    tree = expect_tree(learner.grow(expect_dataset(data), expect_progress(progress)))
+    return split_table_of(tree, data, learner, node)
 
 
 def split_table_of(tree: Tree, data: Dataset, learner: Learner, node: int) -> SplitTable:
     """Return the table for a tree that `learner` has already grown from `data`."""
-    strategy = _greedy(learner)(data)
-    nodes, children, parents, depths = tree.outline
-    number = expect_node(tree, node)
+    grower, number = _greedy(learner), expect_node(tree, node)
+    nodes, children, parents, _ = tree.outline
     way = [number]
     while way[-1]:
         way.append(parents[way[-1]])
-    columns = {feature.name: column for column, feature in enumerate(tree.features)}
-    sample, path = strategy.root(), []
+    sample, path = grower.root(data), []
     for parent, child in pairwise(reversed(way)):
         split, branch = cast(Split, nodes[parent]), children[parent].index(child)
-        candidate = Candidate(columns[split.test.feature], split.test, split.missing if split.saw_missing else None)
-        sample = strategy.divide(sample, candidate)[branch]
-        path.append(f"{value_text(split.test.feature)} {conditions(split, tree.tested[split.test.feature])[branch]}")
-    rows = tuple(map(_row, strategy.appraise(sample))) if sample.leaf.weight else ()
+        _, samples = sample.divide(sample.problem.table.candidate_of(split))
+        sample, name = samples[branch], split.test.feature
+        path.append(f"{value_text(name)} {conditions(split, tree.tested[name])[branch]}")
+    verdicts = dict(zip((f.name for f in tree.features), grower.appraise(sample) if sample.leaf.weight else ()))
+    tests = {name: verdict for name, verdict in verdicts.items() if isinstance(verdict, Appraisal)}
+    reasons = FrozenMap((name, verdict) for name, verdict in verdicts.items() if isinstance(verdict, str))
     actual = nodes[number]
     winner = actual.test.feature if isinstance(actual, Split) else None
-    reason = _reason(strategy, sample, depths[number], actual, rows, learner)
-    return SplitTable(number, tuple(path), sample.leaf, rows, winner, reason)
+    reason = _reason(learner, sample, actual, tests)
+    return SplitTable(number, tuple(path), sample.leaf, tuple(map(_row, tests.values())), winner, reason, reasons, tree)
 
 
 def _row(appraisal: Appraisal) -> SplitRow:
-    (_, test, missing), branches = appraisal[:2]
-    total = fsum(branch.weight or 0 for branch in branches)
-    impurity = fsum(map(cost, branches)) / total
-    return SplitRow(test.feature, test, missing, tuple(branches), impurity, *appraisal[2:])
+    test, branches = appraisal.candidate.test, tuple(appraisal.branches)
+    return SplitRow(
+        feature=test.feature,
+        test=test,
+        missing=appraisal.candidate.missing,
+        branches=branches,
+        impurity=fsum(map(cost, branches)) / fsum(branch.weight or 0 for branch in branches),
+        gain=appraisal.gain,
+        split_information=appraisal.split_information,
+        gain_ratio=appraisal.gain_ratio,
+        note=appraisal.note,
+        price=appraisal.price,
+    )
 
 
-def _reason(
-    strategy: Strategy, sample: Sample, depth: int, actual: Node, rows: tuple[SplitRow, ...], learner: Learner
-) -> str:
-    decision = strategy.decide(sample, depth)
+def _reason(learner: Learner, sample: Divisible, actual: Node, tests: Mapping[str, Appraisal]) -> str:
+    grower = _greedy(learner)
+    decision = grower.decide(sample)
+    chosen = None if isinstance(decision, str) else split_of(decision).test
     if isinstance(actual, Leaf):
-        if isinstance(decision, str):
+        if chosen is None:
             return f"This is a leaf because {decision}."
-        inner = as_method(learner).grower
-        limit = getattr(inner, "max_leaf_nodes", None)
-        causes = [f"the tree had reached max_leaf_nodes={limit}"] * bool(limit)
-        if not limit or inner is not learner or getattr(inner, "ccp_alpha", 0) > 0:
-            causes.append("it was pruned: the subtree did not save enough errors or impurity")
-        name = value_text(decision.candidate.test.feature)
-        return f"The best test is on {name}, but this is a leaf because {', or '.join(causes)}."
+        causes = grower.why_cut_back()
+        if as_method(learner).tries_sizes:
+            causes.append("it was pruned: the subtree did not do better on held-out rows")
+        return f"The best test is on {value_text(chosen.feature)}, but this is a leaf because {', or '.join(causes)}."
     name = value_text(actual.test.feature)
-    if not isinstance(decision, Division) or decision.candidate.test != actual.test:
+    if chosen != actual.test:
         return f"* The test on {name} was chosen for other rows: pruning raised it, or a subtree above it."
-    score = attrgetter("gain_ratio" if "ratio" in strategy.rule else "gain")
-    best = next(score(row) for row in rows if row.feature == actual.test.feature)
+    best, slack = tests[actual.test.feature].score or 0.0, 1e-12 * (sample.leaf.impurity or 0)
     tied = [
-        value_text(row.feature)
-        for row in rows
-        if row.test != actual.test and isclose(score(row), best, abs_tol=1e-12 * (sample.leaf.impurity or 0))
+        value_text(other)
+        for other, test in tests.items()
+        if other != actual.test.feature and test.score is not None and isclose(test.score, best, abs_tol=slack)
     ]
-    return f"* {name} wins with {strategy.rule}." + f" It ties with {', '.join(tied)}, and comes first." * bool(tied)
-
-
-def has_split_table(learner: Learner) -> bool:
-    """Say whether a learner chooses one split at a time."""
-    return hasattr(as_method(learner).grower, "strategy")
+    ties = ", ".join(tied[:MOST_TIES_SHOWN]) + (" and others" if len(tied) > MOST_TIES_SHOWN else "")
+    return f"* {name} wins with {grower.rule}." + (f" It ties with {ties}, and comes first." if tied else "")

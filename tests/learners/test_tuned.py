@@ -8,10 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puretree as pt
-from puretree.learners.grower import grow
-from puretree.learners.id3 import Id3Strategy
-from puretree.learners.search.problem import ClassProblem
-from puretree.learners.sweep import PlainSweep
 from puretree.testing import datasets
 from tests.support import table
 
@@ -77,8 +73,8 @@ def test_large_tables(seed, criterion, least):
 def test_id3_shares_them(seed):
     data, learner = large_table(Random(seed)), pt.Id3(max_depth=3)
     if data.classes:
-        plain = Id3Strategy(learner, PlainSweep(ClassProblem(data, pt.entropy)))
-        assert pt.fit(data, learner).root == grow(plain, lambda _: None)
+        for name in "entropy", "gini":
+            assert pt.fit(data, evolve(learner, impurity=name)) == pt.fit(data, evolve(learner, impurity=PLAIN[name]))
 
 
 @pytest.mark.parametrize("name", ["pima", "glass", "titanic", "soybean", "car", "labor", "cpu_vendor"])

@@ -9,6 +9,7 @@ import pytest
 from sklearn.base import clone
 
 import puretree as pt
+from puretree.data import copies
 from tests.released.pin import read
 from tests.support import ROOT
 
@@ -39,7 +40,9 @@ def test_a_model_file_and_a_pickle_open_whole_and_predict_as_they_did(number):
 
 
 @each_case
-def test_a_pickled_learner_grows_the_tree_that_it_grew(number):
+def test_a_pickled_learner_grows_the_tree_that_it_grew(number, monkeypatch):
+    # The release dealt copies of a row to different folds. Where a table has none, this changes nothing.
+    monkeypatch.setattr(copies, "CHANCE", 1e-300)
     case, (learner, tree) = CASES[number], unpickled("learners_and_trees")[number]
     assert learner == eval(case["learner"], {name: getattr(pt, name) for name in dir(pt) if name in case["learner"]})
     assert pt.fit(read(case["table"], case["weighted"]), learner) == tree

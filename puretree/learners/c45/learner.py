@@ -1,20 +1,23 @@
 """C4.5 release 8, as Weka's J48 does it: grow, collapse, prune."""
 
 from struct import pack, unpack
+from typing import ClassVar
 
 from attrs import frozen
 
 from puretree.base.options import amount, one_of, option
-from puretree.base.progress import Progress, stage
 from puretree.data.table import Dataset
-from puretree.learners.c45.choice import C45Strategy
+from puretree.learners.c45.offers import AVERAGE_SLACK, appraisals, average_gain, offers
 from puretree.learners.c45.pessimism import collapse, prune_pessimistically
-from puretree.learners.grower import grow
+from puretree.learners.c45.portions import EPSILON, Portion, whole_portion
+from puretree.learners.greedy import EMPTY, PURE, Appraisal, Greedy
+from puretree.learners.grower import Decide, grow
+from puretree.learners.search.sample import Division
 from puretree.model.tree import Tree
 
 
 @frozen(kw_only=True)
-class C45:
+class C45(Greedy[Portion]):
     """Multiway trees by gain ratio, in which a row with a missing value goes down every branch in part.
 
     A lower `confidence` prunes more. A test needs two branches that weigh at least `min_weight`.
@@ -29,14 +32,40 @@ class C45:
     min_weight: float = option(2, amount(positive=True))
     prune: bool = option(True, one_of(True, False))
 
-    def strategy(self, data: Dataset) -> C45Strategy:
-        return C45Strategy(data, self.min_weight)
+    prunes_itself: ClassVar[bool] = True
 
-    def grow(self, data: Dataset, progress: Progress) -> Tree:
-        strategy = self.strategy(data)
-        tree = collapse(strategy.problem.tree(grow(strategy, stage(progress, 0, 1 + self.prune))))
-        if self.prune:
-            [confidence] = unpack("f", pack("f", max(self.confidence, 1e-37)))  # J48 holds it in 32 bits.
-            tree = strategy.problem.tree(prune_pessimistically(tree.root, strategy, confidence))
-            progress(1.0)
-        return tree
+    def decide(self, sample: Portion) -> Division[Portion] | str:
+        """Take the best gain ratio among the tests that gain at least the average."""
+        if sample.is_pure():
+            return PURE if sample.weight else EMPTY
+        if 2 * self.min_weight - sample.weight > EPSILON:
+            return f"it weighs less than twice min_weight={self.min_weight}"
+        tests = offers(sample, self.min_weight)
+        average = average_gain(sample, tests)
+        winner, best = None, 0.0
+        for test in tests:
+            if test.gain >= average - AVERAGE_SLACK and test.gain_ratio - best > EPSILON:
+                winner, best = test, test.gain_ratio
+        if winner is None:
+            return f"no test gains anything while it leaves min_weight={self.min_weight} in two branches"
+        return sample.divide(winner.candidate)
+
+    def tree(self, root: Portion, decide: Decide[Portion]) -> Tree:
+        tree = collapse(root.problem.tree(grow(root, decide)))
+        if not self.prune:
+            return tree
+        [confidence] = unpack("f", pack("f", max(self.confidence, 1e-37)))  # J48 holds it in 32 bits.
+        return root.problem.tree(prune_pessimistically(tree.root, root, confidence))
+
+    def root(self, data: Dataset) -> Portion:
+        return whole_portion(data)
+
+    @property
+    def rule(self) -> str:
+        return "the highest gain ratio of the tests with at least the average gain"
+
+    def why_cut_back(self) -> list[str]:
+        return ["it was pruned: the subtree did not save enough errors"]
+
+    def appraise(self, sample: Portion) -> list[Appraisal | str]:
+        return appraisals(sample, self.min_weight)

@@ -6,8 +6,7 @@ from math import fsum, sqrt
 from statistics import NormalDist
 
 from puretree.base.scalars import Value
-from puretree.learners.c45.choice import C45Strategy
-from puretree.learners.c45.portions import EPSILON, Part, class_weights, portion, send_down
+from puretree.learners.c45.portions import EPSILON, Part, Portion, send_down
 from puretree.learners.pruning import cut_nodes
 from puretree.model import unchecked
 from puretree.model.nodes import Node, Split
@@ -53,10 +52,10 @@ Job = tuple[Node, Part, Value]
 Pruned = tuple[Node, float]
 
 
-def prune_pessimistically(root: Node, strategy: C45Strategy, confidence: float) -> Node:
+def prune_pessimistically(root: Node, everything: Portion, confidence: float) -> Node:
     """From the leaves up, keep whichever is estimated to err least: a leaf, the heaviest child, or the subtree."""
-    problem = strategy.problem
-    columns = {feature.name: cells for feature, cells in zip(problem.features, problem.columns)}
+    problem = everything.problem
+    columns = {feature.name: cells for feature, cells in zip(problem.table.features, problem.table.columns)}
 
     def estimate(weights: Sequence[float]) -> float:
         total = fsum(weights)
@@ -70,12 +69,12 @@ def prune_pessimistically(root: Node, strategy: C45Strategy, confidence: float) 
             if isinstance(node, Split) and part:
                 pending += zip(node.children, send_down(columns[node.test.feature], part, node.test)[0])
             elif part:
-                estimates.append(estimate(list(class_weights(problem, part).values())))
+                estimates.append(estimate(list(problem.class_weights(part).values())))
         return fsum(estimates)
 
     def visit(node: Node, part: Part, fallback: Value) -> Generator[Job, Pruned, Pruned]:
         """Yielding a job stands for a recursive call, which a deep tree would not allow."""
-        leaf = portion(problem, part, fallback).leaf
+        leaf = Portion(problem, part, fallback).leaf
         as_leaf = estimate(list(leaf.counts.values()))
         if not isinstance(node, Split):
             return leaf, as_leaf
@@ -93,9 +92,9 @@ def prune_pessimistically(root: Node, strategy: C45Strategy, confidence: float) 
             return leaf, as_leaf
         if as_raised - as_tree < PRUNE_SLACK:
             return (yield heaviest, part, fallback)
-        return unchecked.split(leaf, node.test, 0 if saw_missing else None, True, children), as_tree
+        return unchecked.split(leaf, node.test, 0 if saw_missing else None, None, True, children), as_tree
 
-    calls = [visit(root, strategy.root().part, None)]
+    calls = [visit(root, everything.part, None)]
     result = None
     while True:
         try:

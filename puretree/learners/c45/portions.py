@@ -1,51 +1,77 @@
-"""Fractional rows: what reaches a node when missing values go down every branch."""
+"""C4.5's samples, which hold fractions of rows, as a row with a missing value goes down every branch."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from math import fsum
 
 from puretree.base.scalars import Value, tidy
+from puretree.data.table import Dataset
 from puretree.learners.impurity import entropy
-from puretree.learners.search.problem import ClassProblem
-from puretree.learners.search.sample import Sample
+from puretree.learners.search.candidates import Candidate
+from puretree.learners.search.sample import Division, Problem
+from puretree.learners.search.table import Table
+from puretree.learners.search.targets import Classes
+from puretree.learners.search.weights import expect_classes
 from puretree.model import unchecked
-from puretree.model.nodes import Leaf
 from puretree.model.tests import Test
 from puretree.model.values import Counts
 
 EPSILON = 1e-6  # J48 takes amounts this close as equal, and its trees hang on that.
+MANY_VALUES = 0.3  # Of the training rows. A column with that many values would raise the average gain unfairly.
 
 Part = list[tuple[int, float]]
 """Rows, each with the weight that it has here."""
 
 
-class Portion(Sample):
-    """A sample whose rows have weights of their own."""
+class C45Problem(Problem):
+    """What C4.5 reads from the whole table, at every node."""
 
-    __slots__ = ("part",)
+    def __init__(self, data: Dataset) -> None:
+        target = Classes(data, entropy, "entropy")
+        super().__init__(Table(data, along_orders=False), target)
+        self.labels = target.labels
+        many = [not f.is_number and MANY_VALUES * len(data) - len(f.values) <= EPSILON for f in data.features]
+        self.left_out_of_average = [False] * len(many) if all(many) else many
+        self.known_values = cache(lambda column: sorted(set(data.columns[column]) - {None}))
 
-    def __init__(self, part: Part, leaf: Leaf) -> None:
-        super().__init__([], (), leaf)
-        self.part = part
+    def class_weights(self, part: Iterable[tuple[int, float]]) -> dict[int, float]:
+        """Return the weight of each class that is present, by class number, in order."""
+        labels, found = self.labels, defaultdict(list)
+        for row, weight in part:
+            found[labels[row]].append(weight)
+        return {label: fsum(found[label]) for label in sorted(found)}
 
 
-def class_weights(problem: ClassProblem, part: Iterable[tuple[int, float]]) -> dict[int, float]:
-    """Return the weight of each class that is present, by class number, in order."""
-    labels, found = problem.labels, defaultdict(list)
-    for row, weight in part:
-        found[labels[row]].append(weight)
-    return {label: fsum(found[label]) for label in sorted(found)}
+class Portion:
+    """The `part` of the rows at a node, and their `leaf`: the first heaviest class, or with no rows `fallback`."""
+
+    def __init__(self, problem: C45Problem, part: Part, fallback: Value) -> None:
+        classes = problem.target.classes
+        counts = {classes[label]: tidy(n) for label, n in problem.class_weights(part).items() if n}
+        prediction, best = fallback, -1.0
+        for label, weight in counts.items():
+            if weight - best > EPSILON:
+                prediction, best = label, weight
+        self.problem, self.part, self.weight = problem, part, tidy(fsum(counts.values()))
+        self.leaf = unchecked.leaf(prediction, self.weight, entropy(Counter(counts)), Counts(counts))
+
+    def is_pure(self) -> bool:
+        return self.weight - self.leaf.counts[self.leaf.prediction] < EPSILON
+
+    def divide(self, candidate: Candidate) -> Division["Portion"]:
+        parts, saw_missing = send_down(self.problem.table.columns[candidate.column], self.part, candidate.test)
+        empty = self.child([])
+        build = partial(unchecked.split, self.leaf, candidate.test, 0 if saw_missing else None, None, True)
+        return build, [self.child(part) if part else empty for part in parts]
+
+    def child(self, part: Part) -> "Portion":
+        return Portion(self.problem, part, self.leaf.prediction)
 
 
-def portion(problem: ClassProblem, part: Part, fallback: Value) -> Portion:
-    """Sum rows up. The first of the heaviest classes is predicted, or `fallback` if there are no rows."""
-    counts = {problem.classes[label]: tidy(n) for label, n in class_weights(problem, part).items() if n}
-    prediction, best = fallback, -1.0
-    for label, weight in counts.items():
-        if weight - best > EPSILON:
-            prediction, best = label, weight
-    weight = tidy(fsum(counts.values()))
-    return Portion(part, unchecked.leaf(prediction, weight, entropy(Counter(counts)), Counts(counts)))
+def whole_portion(data: Dataset) -> Portion:
+    data = expect_classes(data)
+    return Portion(C45Problem(data), list(enumerate(data.weights)), None)
 
 
 def known_parts(cells: Sequence[Value], part: Part, test: Test) -> tuple[list[Part], Part]:

@@ -16,6 +16,7 @@ from puretree.learners.optimal.clock import Clock
 from puretree.learners.optimal.polish import Incumbent, greedy_plan
 from puretree.learners.optimal.space import Space
 from puretree.learners.protocol import Fitted, Method
+from puretree.learners.search.sample import Problem
 from puretree.model.evidence import wrong_weight
 from puretree.model.nodes import Leaf
 from puretree.model.tree import Tree
@@ -90,7 +91,7 @@ def optimize(data: Dataset, learner: Optimal | None = None, *, progress: Progres
     space = Space(data, learner.leaf_penalty)
     incumbent = Incumbent(space, greedy_plan(space, learner.max_depth, learner.min_samples_leaf))
     proved = incumbent.polish(learner.max_depth, learner.min_samples_leaf, clock)
-    tree = space.problem.tree(space.build(incumbent.plan))
+    tree = Problem(space.table, space.target).tree(space.build(incumbent.plan))
     clock.progress(1.0)
     leaves = [node for node in tree.outline.nodes if isinstance(node, Leaf)]
     errors = fsum(map(wrong_weight, leaves))

@@ -9,52 +9,47 @@ from puretree.learners.optimal.clock import Clock, OutOfTime
 from puretree.learners.optimal.solver import STUMP, Solver
 from puretree.learners.optimal.space import Cut, Plan, Space
 from puretree.learners.optimal.stumps import CutLanes, best_stump
-from puretree.learners.search.problem import Rows
-from puretree.learners.search.sample import Sample
-from puretree.learners.search.tuned.base import Line
+from puretree.learners.search.sample import Problem
+from puretree.learners.search.table import Rows
+from puretree.learners.search.tuned.base import TunedSample
 from puretree.learners.search.tuned.classes import ClassSearch
+from puretree.learners.search.tuned.orders import Line
 from puretree.learners.search.tuned.race import Race
 
 
 class _OneAgainstTheRest(ClassSearch):
     """CART's search, without subsets and without `IsMissing`."""
 
-    def lines(self, sample: Sample, columns: Sequence[int], race: Race) -> Iterator[Line]:
+    def lines(self, sample: TunedSample, columns: Sequence[int], race: Race) -> Iterator[Line]:
         for column, side, order, keys, start, stop, tags in super().lines(sample, columns, race):
             known = bisect_left(order, inf, key=keys.__getitem__) if side == 0 else stop
             yield column, side, order, keys, start, min(stop, known), tags
 
-    def search_category(self, rows: Rows, column: int, totals: dict[int, int], race: Race) -> None:
-        gain, codes = self.measure.gain(tuple(totals.values())), self.problem.codes[column]
-        for value, members in self.problem.groups(rows, column).items():
-            if value is not None and self.min_rows <= len(members) <= len(rows) - self.min_rows:
+    def enter_category(self, sample: TunedSample, column: int, race: Race) -> None:
+        totals, codes = self._totals(sample), self.table.codes[column]
+        gain = self.measure.gain(tuple(totals.values()))
+        for value, members in self.table.groups(sample.rows, column).items():
+            if value is not None and self.min_rows <= len(members) <= len(sample.rows) - self.min_rows:
                 left = dict.fromkeys(totals, 0)
                 for row in members:
                     left[self.labels[row]] += self.units[row]
-                race.enter(column, codes[value], 0, None, gain(tuple(left.values())))
+                race.enter(column, 1 << codes[value], 0, ~(1 << codes[value]), gain(tuple(left.values())))
 
 
 def greedy_plan(space: Space, max_depth: int, min_rows: int) -> Plan:
     """Grow greedily."""
-    search = _OneAgainstTheRest(space.problem, min_rows, use_lanes=False)
+    search = _OneAgainstTheRest(Problem(space.table, space.target, min_rows), space.target, max_depth, use_lanes=False)
 
-    def grow(sample: Sample, depth: int) -> Plan:
-        if not depth or space.problem.is_pure(sample.totals):
+    def grow(sample: TunedSample) -> Plan:
+        if sample.depth == max_depth or sample.is_pure() or (entry := search.run(sample).winner()) is None:
             return None
-        entry = search.run(sample, sample.notes.numbers, sample.notes.categories, False).winner()
-        if entry is None:
-            return None
-        column, low, side, _, _ = entry
-        values = space.problem.features[column].values
-        cut = Cut(column, values[low] if values else low, bool(side))
-        left, right = space.sides(sample.rows, cut)
-        if len(left) < len(right):
-            one, other = search.halves(sample, left, right, depth == 1)
-        else:
-            other, one = search.halves(sample, right, left, depth == 1)
-        return cut, grow(one, depth - 1), grow(other, depth - 1)
+        column, is_number = entry.column, space.table.is_number[entry.column]
+        value = entry.left if is_number else space.table.features[column].values[entry.left.bit_length() - 1]
+        cut = Cut(column, value, bool(entry.gaps_left))
+        left, right = sample.children(space.sides(sample.rows, cut))
+        return cut, grow(left), grow(right)
 
-    return grow(search.root(), max_depth)
+    return grow(search.root())
 
 
 class Incumbent:
@@ -62,7 +57,7 @@ class Incumbent:
 
     def __init__(self, space: Space, plan: Plan) -> None:
         self.space = space
-        self.plan = self._tidied(plan, space.problem.rows)[1]
+        self.plan = self._tidied(plan, space.rows)[1]
 
     def polish(self, max_depth: int, min_rows: int, clock: Clock) -> bool:
         """Make each subtree optimal: those with one level to go, then two, up to the root. Say if that finished."""
@@ -79,7 +74,7 @@ class Incumbent:
 
     def _improve(self, solver: Solver, path: tuple[int, ...], depth: int) -> None:
         plan: Any = self.plan
-        rows = self.space.problem.rows
+        rows = self.space.rows
         for side in path:
             rows, plan = self.space.sides(rows, plan[0])[side], plan[1 + side]
         cost, _ = self._tidied(plan, rows)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from puretree.learners.optimal.clock import Clock
 from puretree.learners.optimal.space import Chain, Cut, Plan, Space
 from puretree.learners.optimal.stumps import CutLanes, best_stump
-from puretree.learners.search.problem import Rows
+from puretree.learners.search.table import Rows
 
 MOST_MEMO_BYTES = 64_000_000
 MEMO_ENTRY_BYTES = 600
@@ -77,11 +77,11 @@ class _Node:
         self.best, self.improved = best, improved
         self.lanes = solver.lanes if depth == 2 else None
         if self.lanes:
-            self.nothing = {label: 0 for label, _ in self.space.problem.totals(rows)}
+            self.nothing = {label: 0 for label, _ in self.space.target.totals(rows)}
             self.everything = self.lanes.add(self.nothing, rows)
 
     def search(self, floor: int) -> Answer:
-        columns = len(self.space.problem.columns)
+        columns = len(self.space.table.columns)
         for column in range(columns):
             for chain in self.space.chains(self.rows, column):
                 if self.best.cost <= floor:

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from attrs import asdict
-
 from puretree.base.scalars import Value
 from puretree.data.table import Dataset
 from puretree.learners.impurity import gini
-from puretree.learners.search.candidates import midpoint
-from puretree.learners.search.problem import ClassProblem, Rows
-from puretree.model.nodes import Node, Split, heaviest
-from puretree.model.tests import Subset, Test, Threshold
+from puretree.learners.search.table import Rows, Table
+from puretree.learners.search.targets import Classes
+from puretree.learners.search.weights import expect_classes
+from puretree.model.nodes import Node, Split, figures, heaviest
+from puretree.model.tests import Subset, Test
 
 
 class Cut(NamedTuple):
@@ -35,22 +34,23 @@ class Space:
     """Costs are integers: errors and penalties are scaled so that the count of leaves only breaks ties."""
 
     def __init__(self, data: Dataset, leaf_penalty: float) -> None:
-        self.problem = problem = ClassProblem(data, gini)
-        self.labels, self.units = problem.labels, problem.units
+        data = expect_classes(data)
+        self.table, self.target = Table(data), Classes(data, gini, "gini")
+        self.labels, self.units, self.rows = self.target.labels, self.target.units, self.target.rows
         penalty, denominator = leaf_penalty.as_integer_ratio()
-        tie_break = len(problem.rows) + 1
+        tie_break = len(self.rows) + 1
         self.per_unit = denominator * tie_break
-        self.per_leaf = penalty * problem.denominator * tie_break + 1
+        self.per_leaf = penalty * self.target.denominator * tie_break + 1
 
     @cached_property
     def values(self) -> list[list[Value]]:
         """Each column's known values, in order."""
-        pairs = zip(self.problem.features, self.problem.columns)
-        return [list(feature.values) or sorted(set(cells) - {None}) for feature, cells in pairs]
+        columns = zip(self.table.is_number, self.table.features, self.table.columns)
+        return [sorted(set(cells) - {None}) if is_number else list(f.values) for is_number, f, cells in columns]
 
     def weights(self, rows: Rows) -> list[int]:
         """Return the weights of the classes that are present, heaviest first."""
-        return sorted([weight for _, weight in self.problem.totals(rows)], reverse=True)
+        return sorted([weight for _, weight in self.target.totals(rows)], reverse=True)
 
     def cost(self, errors: int, leaves: int) -> int:
         return errors * self.per_unit + leaves * self.per_leaf
@@ -61,11 +61,11 @@ class Space:
         A threshold lies between two values of the whole table, so that what parts some rows parts any subset of
         them too. The bounds rest on that.
         """
-        groups = self.problem.groups(rows, column)
+        groups = self.table.groups(rows, column)
         if len(groups) < 2:
             return
         gaps = groups.pop(None, None)
-        if self.problem.codes[column]:
+        if not self.table.is_number[column]:
             values = list(groups)[:1] if len(groups) == 2 and not gaps else groups
             yield from ([(Cut(column, value), groups[value])] for value in values)
             return
@@ -85,36 +85,34 @@ class Space:
 
     def sides(self, rows: Rows, cut: Cut) -> tuple[Rows, Rows]:
         column, value, gaps_left = cut
-        cells, is_category = self.problem.columns[column], bool(self.problem.codes[column])
+        cells, is_category = self.table.columns[column], not self.table.is_number[column]
         left: Rows = []
         right: Rows = []
         for row in rows:
             cell = cells[row]
-            (
-                left if (gaps_left if cell is None else cell == value if is_category else cell <= value) else right
-            ).append(row)
+            goes_left = gaps_left if cell is None else cell == value if is_category else cell <= value
+            (left if goes_left else right).append(row)
         return left, right
 
     def build(self, plan: Plan, rows: Rows | None = None) -> Node:
         """Turn a plan into nodes with their statistics."""
-        rows = self.problem.rows if rows is None else rows
-        leaf = self.problem.leaf(self.problem.totals(rows))
+        rows = self.rows if rows is None else rows
+        leaf = self.target.leaf(self.target.totals(rows))
         if plan is None:
             return leaf
         cut, *plans = plan
         sides = self.sides(rows, cut)
         children = list(map(self.build, plans, sides))
-        feature, cells = self.problem.features[cut.column], self.problem.columns[cut.column]
+        feature, cells = self.table.features[cut.column], self.table.columns[cut.column]
         saw_missing = None in map(cells.__getitem__, rows)
         test: Test
-        if feature.kind == "category":
+        if not self.table.is_number[cut.column]:
             test, unseen, missing = Subset(feature.name, {cut.value}, set(feature.values) - {cut.value}), 1, 1
         else:
             low, high = ([cells[row] for row in side if cells[row] is not None] for side in sides)
             if not (low and high):
                 values = self.values[cut.column]
                 low, high = [cut.value], [values[bisect_right(values, cut.value)]]
-            test, unseen = Threshold(feature.name, midpoint(max(low), min(high))), heaviest(children)
+            test, unseen = self.table.cut(cut.column, max(low), min(high)), heaviest(children)
             missing = int(not cut.gaps_left) if saw_missing else unseen
-        statistics = asdict(leaf, recurse=False)
-        return Split(test, children, unseen=unseen, missing=missing, saw_missing=saw_missing, **statistics)
+        return Split(test, children, unseen=unseen, missing=missing, saw_missing=saw_missing, **figures(leaf))

@@ -1,6 +1,7 @@
 """The best single split of some rows: by a sweep, or for all cuts at once in the lanes of big integers.
 
-The second is what makes depth 2 quick. Each row is an integer with a lane for every cut, which holds its weight if
+The second is what makes depth 2 quick. A lane is a run of bits inside one big integer, used as a counter.
+Each row is an integer with a lane for every cut, which holds its weight if
 it goes left. Sums of rows are then class counts for all cuts, and a handful of whole-integer operations takes the
 largest class on each side, in every lane together.
 """
@@ -10,7 +11,7 @@ from itertools import repeat
 
 from puretree.learners.optimal.clock import Clock
 from puretree.learners.optimal.space import Cut, Space
-from puretree.learners.search.problem import Rows
+from puretree.learners.search.table import Rows
 
 MOST_BYTES = 64_000_000
 
@@ -18,9 +19,9 @@ MOST_BYTES = 64_000_000
 def best_stump(space: Space, rows: Rows, min_rows: int, clock: Clock) -> tuple[int, Cut | None]:
     """Return the most weight that one split gets right, and its cut."""
     labels, units = space.labels, space.units
-    totals = dict(space.problem.totals(rows))
+    totals = dict(space.target.totals(rows))
     best, winner, most = 0, None, max(totals.values())
-    for column in range(len(space.problem.columns)):
+    for column in range(len(space.table.columns)):
         clock.tick()
         for chain in space.chains(rows, column):
             left, right = dict.fromkeys(totals, 0), totals.copy()
@@ -47,10 +48,10 @@ class CutLanes:
         one, zero = (1).to_bytes(width, "little"), bytes(width)
         patterns = [repeat(one, len(space.labels))]
         count = 1
-        for column, (cells, values) in enumerate(zip(space.problem.columns, space.values)):
+        for column, (cells, values) in enumerate(zip(space.table.columns, space.values)):
             clock.tick()
             size = len(values)
-            if space.problem.codes[column]:
+            if not space.table.is_number[column]:
                 pattern = {v: zero * at + one + zero * (size - at - 1) for at, v in enumerate(values)}
                 pattern[None] = zero * size
             else:
@@ -74,7 +75,7 @@ class CutLanes:
     @classmethod
     def if_they_fit(cls, space: Space, clock: Clock) -> "CutLanes | None":
         width, lanes = sum(space.units).bit_length() // 8 + 1, 0
-        for cells in space.problem.columns:
+        for cells in space.table.columns:
             clock.tick()
             values = set(cells)
             lanes += len(values) * (1 + (None in values))

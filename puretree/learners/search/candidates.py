@@ -6,7 +6,7 @@ as binary numbers whose lowest bit is the first value. The winner is the first w
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from puretree.model.nodes import Leaf
 from puretree.model.tests import Test
@@ -17,18 +17,34 @@ MOST_RANKINGS = 8
 TIE = 1e-12  # Of the node's impurity: scores this close differ only by rounding.
 CLASS_TIE = 1e-13  # In a nearly pure node, rounding follows the size of the shares and not of the impurity.
 
+Option = TypeVar("Option")
+
 
 class Candidate(NamedTuple):
-    """A test on a column, and the child for missing values, or None if no row at the node lacks one."""
+    """A test on the feature at position `column`, and the children for values that the test has no branch for.
+
+    `missing` is None if no row at the node lacks a value, and `unseen` is None for the heaviest child.
+    """
 
     column: int
     test: Test
     missing: int | None
+    unseen: int | None = None
 
 
 def rounding(leaf: Leaf) -> float:
     """Return how close two impurities at this node must be to count as equal."""
     return TIE * (leaf.impurity or 0) + (CLASS_TIE if leaf.counts else 0)
+
+
+def first_of_the_best(options: Sequence[Option], scores: Sequence[float], slack: float) -> Option:
+    """Return the first option whose score is within `slack` of the highest.
+
+    >>> first_of_the_best("abc", [1.0, 2.0, 2.0 + 1e-15], slack=1e-12)
+    'b'
+    """
+    good_enough = max(scores) - slack
+    return next(option for option, score in zip(options, scores) if score >= good_enough)
 
 
 def midpoint(low: float, high: float) -> float:

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
-from puretree.base.errors import DataError
+from puretree.base.errors import DataError, OptionError, listing
 from puretree.base.scalars import Value
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.features import Feature
 
 
 def as_integers(numbers: Sequence[float]) -> tuple[Sequence[int], int]:
@@ -37,10 +36,23 @@ def weighty(data: Dataset) -> Dataset:
         return tuple(value for value in values if value not in gone)
 
     features = tuple(
-        Feature(feature.name, feature.kind, surviving(feature.values, before, after))
+        evolve(feature, values=surviving(feature.values, before, after))
         for feature, before, after in zip(data.features, data.columns, kept.columns)
     )
     return evolve(kept, features=features, classes=surviving(data.classes, data.targets, kept.targets))
+
+
+def expect_classes(data: Dataset, class_weight: Mapping[Value, float] | str | None = None) -> Dataset:
+    """Return the rows that have weight, unless the task is regression or `class_weight` names no class."""
+    if expect_dataset(data).task == "regression":
+        raise DataError(
+            f"the target {data.target!r} is a quantity, and this learner predicts classes; use RegressionCart, "
+            'or read the data with task="classification" (--task classification)'
+        )
+    if isinstance(class_weight, Mapping) and (unknown := class_weight.keys() - set(data.classes)):
+        names = listing(sorted(unknown, key=repr))
+        raise OptionError(f"class_weight names {names}, but the classes are {listing(data.classes)}")
+    return weighty(data)
 
 
 def class_factors(data: Dataset, class_weight: Mapping[Value, float] | str) -> list[float]:

@@ -1,5 +1,10 @@
-"""Fast, exact searches that find the very split that the plain sweep finds.
+"""Quick, exact searches that find the very split that the plain sweep finds.
 
-`base` keeps the rows sorted and `race` applies the tie rule. `classes` and `numbers` pick a method for each node,
-and each method's file says why it cannot miss the winner.
+`roots` picks a search for the target. `base` keeps the rows sorted, and `race` applies the tie rule. `classes` and
+`numbers` pick a method for each node, and each method's file says why it cannot miss the winner. Three words recur:
+
+- A *line* is a node's rows, sorted by one column.
+- A *race* collects the candidates that could still win.
+- A *lane* is a fixed run of bits inside one big integer, used as a counter. Adding two such integers adds all their
+  lanes at once, so one addition counts a row for hundreds of tests.
 """

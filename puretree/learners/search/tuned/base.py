@@ -7,102 +7,180 @@ infinity, which training data cannot contain.
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
-from puretree.learners.search.candidates import Candidate, midpoint
-from puretree.learners.search.problem import Problem, Rows
-from puretree.learners.search.sample import Sample, Search
-from puretree.learners.search.tuned.orders import Order, Orders
+from puretree.base.scalars import Value
+from puretree.learners.search.candidates import TIE, Candidate
+from puretree.learners.search.sample import Problem, Sample
+from puretree.learners.search.table import Rows
+from puretree.learners.search.targets import Totals
+from puretree.learners.search.tuned.orders import Line, Order, Orders
 from puretree.learners.search.tuned.race import Race
+from puretree.learners.search.tuned.running import search_lines, search_ranked_groups
 from puretree.model import unchecked
-from puretree.model.features import Feature
 from puretree.model.tests import IsMissing
 
-Line = tuple[int, int, Rows, list[Any], int, int, bytes]
-"""(column, 1 if missing values go left, the rows in order, the column's values, start, stop, tags).
 
-Its candidates put the first `k` rows left, for each `start < k < stop` at which the value changes. The tags are
-those of `Orders`, and empty in a node of few rows.
-"""
+class TunedSample(Sample):
+    """A sample with what its search has worked out so far.
+
+    `numbers` and `categories` are the columns that may still vary here and have no lanes. `orders` has the sorted rows
+    of some, or is None in a small node. `packed` holds the sums of the lanes, if the search has any.
+    """
+
+    __slots__ = ("categories", "numbers", "orders", "packed", "search")
+
+    def __init__(
+        self,
+        search: "TunedSearch",
+        rows: Rows,
+        totals: Totals,
+        depth: int,
+        numbers: Sequence[int],
+        categories: Sequence[int],
+    ) -> None:
+        self.search, self.problem, self.rows, self.totals, self.depth = search, search.problem, rows, totals, depth
+        self.numbers, self.categories = numbers, categories
+        self.leaf = search.leaf(totals)
+        self.orders: dict[int, Order] | None = None
+        self.packed: Any = None
+
+    def best(self, column: int | None = None) -> Candidate | None:
+        search, rows = self.search, self.rows
+        if len(rows) < 2 * search.min_rows:
+            return None
+        if column is not None:
+            race = search.race(self)
+            search.enter_columns(self, [column], race)
+        elif len(rows) == 2 and search.any_test_is_allowed:
+            return search.first_parting(*rows)
+        else:
+            race = search.run(self)
+        entry = race.winner()
+        return entry and search.candidate(rows, entry)
+
+    def best_above(self, columns: Sequence[int], least: float) -> tuple[float, Candidate] | None:
+        """Return the best candidate of some columns and its gain, if that is `least` or more of the impurity."""
+        race = self.search.race(self)
+        race.floor = least * race.whole
+        self.search.enter_columns(self, columns, race)
+        entry = race.winner()
+        return entry and (entry.gain / race.whole, self.search.candidate(self.rows, entry))
+
+    def children(self, parts: Sequence[Rows]) -> Sequence["TunedSample"]:
+        if len(parts) == 2:
+            left, right = parts
+            if left and len(left) < len(right):
+                return self.search.halves(self, left, right)
+            if left and right:
+                return self.search.halves(self, right, left)[::-1]
+        return Sample.children(self, parts)
+
+    def child(self, rows: Rows) -> "TunedSample":
+        search, table = self.search, self.problem.table
+        return TunedSample(search, rows, search.target.totals(rows), self.depth + 1, search.free, table.categories)
 
 
-class Notes(NamedTuple):
-    """The columns that may still vary at a node, the sorted rows of some, and the class counts of `lanes`."""
-
-    numbers: Sequence[int]
-    categories: Sequence[int]
-    orders: dict[int, Order] | None = None
-    packed: Any = None
-
-
-class TunedSearch(Search):
-    """A subclass runs the race; this keeps the orders and words the result."""
+class TunedSearch:
+    """Searches for any target, by its running sums. A subclass has quicker methods for its own."""
 
     few_rows = 24
     """Up to this size a node sorts its own rows."""
 
-    def __init__(self, problem: Problem, min_rows: int, tags: Sequence[int]) -> None:
-        super().__init__(problem, min_rows)
-        self.gappy = list(map(_has_gaps, problem.features, problem.columns))
+    def __init__(self, problem: Problem, max_depth: int | None, tags: Sequence[int] | None = None) -> None:
+        self.problem, self.table, self.target = problem, problem.table, problem.target
+        self.min_rows, self.directions, self.max_depth = problem.min_rows, problem.directions, max_depth
+        self.leaf = self.target.leaf
+        self.any_test_is_allowed = not self.directions and self.target.admits_all
+        self.free = [column for column in self.table.numbers if column not in self.directions]
+        """The number columns that are not monotone."""
+        self.gappy = list(map(_has_gaps, self.table.is_number, self.table.columns))
         # Lists, because their __getitem__ is twice as fast a sort key as a tuple's.
-        self.keys: list[list[Any]] = [
-            [inf if cell is None else cell for cell in cells] if gappy and feature.kind == "number" else list(cells)
-            for feature, cells, gappy in zip(problem.features, problem.columns, self.gappy)
+        self.keys: list[list[Value]] = [
+            [inf if cell is None else cell for cell in cells] if gappy and is_number else list(cells)
+            for is_number, cells, gappy in zip(self.table.is_number, self.table.columns, self.gappy)
         ]
-        self.orders = Orders(self.keys, tags)
-        self._candidates: dict[Any, Candidate] = {}
-        self.first_notes = Notes(
-            [column for column, codes in enumerate(problem.codes) if not codes],
-            [column for column, codes in enumerate(problem.codes) if codes],
-        )
+        self.orders = Orders(self.keys, tags or bytes(len(self.target.units)))
+        self._candidates: dict[tuple[int, Value, Value, int | None], Candidate] = {}
 
-    def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
-        """Enter these columns' candidates in a race; `alone` says that no other column may join."""
-        raise NotImplementedError
+    def root(self) -> TunedSample:
+        rows = self.target.rows
+        return TunedSample(self, rows, self.target.totals(rows), 0, self.free, self.table.categories)
 
-    def best(self, sample: Sample, only: int | None = None) -> Candidate | None:
-        rows, notes = sample.rows, sample.notes
-        if only is not None:
-            is_category = bool(self.problem.codes[only])
-            entry = self.run(sample, [only] * (not is_category), [only] * is_category, True).winner()
-        elif len(rows) == 2 and self.min_rows == 1:
-            return self._part(*rows)
-        else:
-            entry = self.run(sample, notes.numbers, notes.categories, False).winner()
-        return None if entry is None else self._candidate(rows, *entry[:4])
+    def race(self, sample: TunedSample) -> Race:
+        """Return an empty race for a node."""
+        return Race(1.0, 1.0, TIE)
 
-    def _part(self, one: int, other: int) -> Candidate | None:
+    def enter_lanes(self, sample: TunedSample, race: Race) -> None:
+        """Enter the candidates of all columns that have lanes."""
+
+    def enter_numbers(self, sample: TunedSample, columns: Sequence[int], race: Race) -> None:
+        search_lines(self.lines(sample, columns, race), sample, self.directions, race)
+
+    def enter_category(self, sample: TunedSample, column: int, race: Race) -> None:
+        search_ranked_groups(sample, column, race)
+
+    def run(self, sample: TunedSample) -> Race:
+        """Return a race of all columns."""
+        race = self.race(sample)
+        if sample.packed is not None:
+            self.enter_lanes(sample, race)
+        if sample.numbers:
+            self.enter_numbers(sample, sample.numbers, race)
+        for column in sample.categories:
+            if column < race.settled:
+                self.enter_category(sample, column, race)
+        if self.directions:
+            TunedSearch.enter_numbers(self, sample, sorted(self.directions), race)
+        return race
+
+    def enter_columns(self, sample: TunedSample, columns: Sequence[int], race: Race) -> None:
+        """Enter just these columns, without lanes."""
+        is_number, directions = self.table.is_number, self.directions
+        if free := [column for column in columns if is_number[column] and column not in directions]:
+            self.enter_numbers(sample, free, race)
+        for column in columns:
+            if column in directions:
+                TunedSearch.enter_numbers(self, sample, [column], race)
+            elif not is_number[column]:
+                self.enter_category(sample, column, race)
+
+    def first_parting(self, one: int, other: int) -> Candidate | None:
         """Any test that parts two rows is perfect, so the first wins."""
         for column, keys in enumerate(self.keys):
             low, high = keys[one], keys[other]
             if low != high:
-                if codes := self.problem.codes[column]:
+                if codes := self.table.codes[column]:
                     low, high = 1 << codes[low], 1 << codes[high]
-                return self._candidate([one, other], column, min(low, high), 0, max(low, high))
+                return self.candidate([one, other], (column, min(low, high), 0, max(low, high), 1.0))
         return None
 
-    def _candidate(self, rows: Rows, column: int, low: Any, side: int, high: Any) -> Candidate:
-        gap = None if self.problem.codes[column] else inf
-        missing = 1 - side if self.gappy[column] and gap in map(self.keys[column].__getitem__, rows) else None
-        if (known := self._candidates.get(key := (column, low, high, missing))) is None:  # Tests recur.
-            known = self._candidates[key] = self._word(*key)
+    def candidate(self, rows: Rows, entry: tuple[int, Value, int, Value, float]) -> Candidate:
+        """Return what an `Entry` stands for."""
+        column, left, gaps_left, right, _ = entry
+        missing = None
+        if self.gappy[column]:
+            gap = inf if self.table.is_number[column] else None
+            missing = 1 - gaps_left if gap in map(self.keys[column].__getitem__, rows) else None
+        if (known := self._candidates.get(key := (column, left, right, missing))) is None:  # Tests recur.
+            known = self._candidates[key] = self._spell(*key)
         return known
 
-    def _word(self, column: int, low: Any, high: Any, missing: int | None) -> Candidate:
-        feature = self.problem.features[column]
-        if feature.kind == "number":
-            if high != inf:
-                return Candidate(column, unchecked.threshold(feature.name, midpoint(low, high)), missing)
-        elif right := _members(feature.values, high):
-            return Candidate(column, unchecked.subset(feature.name, _members(feature.values, low), right), missing)
+    def _spell(self, column: int, left: Value, right: Value, missing: int | None) -> Candidate:
+        feature = self.table.features[column]
+        if self.table.is_number[column]:
+            if right != inf:
+                return Candidate(column, self.table.cut(column, left, right), missing)
+        elif others := _members(feature.values, right):
+            return Candidate(column, unchecked.subset(feature.name, _members(feature.values, left), others), missing)
         return Candidate(column, IsMissing(feature.name), 0)
 
-    def lines(self, sample: Sample, columns: Sequence[int], race: Race) -> Iterator[Line]:
+    def lines(self, sample: TunedSample, columns: Sequence[int], race: Race) -> Iterator[Line]:
         """Yield each column's rows in order, and again with the missing ones first if it has any."""
         rows, all_keys, tags = sample.rows, self.keys, b""
         size, start = len(rows), self.min_rows - 1
-        if (orders := sample.notes.orders) is None and size > self.few_rows:
-            sample.notes = sample.notes._replace(orders=(orders := {}))
+        if (orders := sample.orders) is None and size > self.few_rows:
+            sample.orders = orders = {}
         for column in columns:
             if column > race.settled:
                 return
@@ -119,37 +197,32 @@ class TunedSearch(Search):
                     order, tags = order[known:] + order[:known], tags[known:] + tags[:known]
                     yield column, 1, order, keys, max(start, size - known), size - start, tags
 
-    def sample(self, rows: Rows) -> Sample:
-        sample = super().sample(rows)
-        sample.notes = self.first_notes
-        return sample
+    def halves(self, sample: TunedSample, small: Rows, large: Rows) -> tuple[TunedSample, TunedSample]:
+        """Return the samples of two branches. Only the smaller is summed."""
+        ours = self.target.totals(small)
+        return self.pair(sample, small, ours, large, self.target.without(sample.totals, ours))
 
-    def halves(self, sample: Sample, small: Rows, large: Rows, last: bool) -> tuple[Sample, Sample]:
-        few, many = Search.halves(self, sample, small, large, last)
-        if sample.notes.orders is None:
-            few.notes = many.notes = sample.notes
-        elif not last:
-            self.pass_notes(sample, few, many)
+    def pair(
+        self, sample: TunedSample, small: Rows, ours: Totals, large: Rows, theirs: Totals
+    ) -> tuple[TunedSample, TunedSample]:
+        """Give two children the columns that still vary and, if they will use them, their orders."""
+        depth, numbers, categories, orders = sample.depth + 1, sample.numbers, sample.categories, sample.orders
+        few = TunedSample(self, small, ours, depth, numbers, categories)
+        many = TunedSample(self, large, theirs, depth, numbers, categories)
+        if orders and depth != self.max_depth:
+            keys, is_pure = self.keys, self.target.is_pure
+            varying = {c: both for c, both in orders.items() if keys[c][both[0][0]] != keys[c][both[0][-1]]}
+            few.numbers = many.numbers = [column for column in numbers if column in varying or column not in orders]
+            if len(large) > self.few_rows and not is_pure(theirs):
+                both_wanted = len(small) > self.few_rows and not is_pure(ours)
+                many.orders, leaving = self.orders.divide(varying, small, len(sample.rows), both_wanted)
+                few.orders = leaving or None
         return few, many
 
-    def pass_notes(self, sample: Sample, few: Sample, many: Sample, *packed: Any) -> None:
-        """Give two children the columns that still vary and, if they will use them, their orders."""
-        numbers, categories, orders, _ = sample.notes
-        leave = stay = None
-        if orders:
-            keys, is_pure = self.keys, self.problem.is_pure
-            varying = {c: both for c, both in orders.items() if keys[c][both[0][0]] != keys[c][both[0][-1]]}
-            numbers = [column for column in numbers if column in varying or column not in orders]
-            if len(many.rows) > self.few_rows and not is_pure(many.totals):
-                both_wanted = len(few.rows) > self.few_rows and not is_pure(few.totals)
-                stay, leave = self.orders.divide(varying, few.rows, len(sample.rows), both_wanted)
-        few.notes = Notes(numbers, categories, leave or None, *packed[:1])
-        many.notes = Notes(numbers, categories, stay, *packed[1:])
 
-
-def _has_gaps(feature: Feature, cells: Sequence[Any]) -> bool:
+def _has_gaps(is_number: bool, cells: Sequence[Value]) -> bool:
     """Ruling gaps out by `all` or `sum` is several times as fast as comparing every cell with None."""
-    if feature.kind == "category":
+    if not is_number:
         return not all(cells) and None in cells
     try:
         sum(cells)
@@ -158,7 +231,7 @@ def _has_gaps(feature: Feature, cells: Sequence[Any]) -> bool:
     return False
 
 
-def _members(values: Sequence[Any], bits: int) -> list[Any]:
+def _members(values: Sequence[Value], bits: int) -> list[Value]:
     """Return the values whose bits are set; the bit after theirs stands for missing values."""
     digits, found, at = f"{bits:b}"[::-1], [], -1
     while 0 <= (at := digits.find("1", at + 1)) < len(values):

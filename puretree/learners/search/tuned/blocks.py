@@ -10,9 +10,8 @@ from functools import cache
 from itertools import accumulate
 from math import isqrt
 from operator import itemgetter
-from typing import Any
 
-from puretree.learners.search.tuned.base import Line
+from puretree.learners.search.tuned.orders import Line
 from puretree.learners.search.tuned.race import Race
 
 
@@ -44,7 +43,7 @@ def scan_sums(lines: Iterable[Line], centred: Sequence[float], size: int, race: 
 
 
 def search_blocks(
-    lines: Iterable[Line], centred: Sequence[Any], units: Sequence[int] | None, scale: float, race: Race
+    lines: Iterable[Line], centred: Sequence[float], units: Sequence[int] | None, scale: float, race: Race
 ) -> None:
     """Score the cuts in promising blocks. Gains are divided by `scale`."""
     floor = race.floor

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate
 from operator import itemgetter
-from typing import Any
 
-from puretree.learners.impurity import gini
+from puretree.base.scalars import Value
 from puretree.learners.search.candidates import rounding
-from puretree.learners.search.problem import ClassProblem, Rows
-from puretree.learners.search.sample import Sample
-from puretree.learners.search.tuned.base import Line, Notes, TunedSearch
+from puretree.learners.search.sample import Problem
+from puretree.learners.search.table import Rows
+from puretree.learners.search.targets import Classes
+from puretree.learners.search.tuned.base import TunedSample, TunedSearch
 from puretree.learners.search.tuned.gains import Entropy, Gini
 from puretree.learners.search.tuned.halving import Counted, halve_many, halve_two
 from puretree.learners.search.tuned.lanes import Lanes, search_lanes
-from puretree.learners.search.tuned.orders import MOST_TAGS
+from puretree.learners.search.tuned.orders import MOST_TAGS, Line
 from puretree.learners.search.tuned.race import Race
 from puretree.learners.search.tuned.scan import scan_entropy, scan_gini
 from puretree.learners.search.tuned.subsets import search_counts
@@ -27,61 +27,62 @@ UNIT_BITS = 400  # Squares of larger sums would not fit a float.
 
 
 class ClassSearch(TunedSearch):
-    """For Gini and entropy. Lanes search all their columns at once, so they do not suit every caller."""
+    """For Gini and entropy. Gains are in units of weight times the decrease in impurity."""
 
-    def __init__(self, problem: ClassProblem, min_rows: int = 1, *, use_lanes: bool = True) -> None:
-        self.tagged = len(problem.classes) <= MOST_TAGS
-        super().__init__(problem, min_rows, problem.labels if self.tagged else bytes(len(problem.labels)))
-        self.labels, self.weighted = problem.labels, problem.weighted
-        self.measure = (Gini if problem.criterion is gini else Entropy)(len(problem.rows), self.weighted)
-        self.shift = max(sum(problem.units).bit_length() - UNIT_BITS, 0)
-        self.units = [(unit >> self.shift) or 1 for unit in problem.units] if self.shift else problem.units
-        self._positions = [*problem.rows, len(problem.rows)]  # A list is indexed faster than a range.
-        suits_lanes = use_lanes and not self.weighted and len(problem.classes) <= MOST_LANE_CLASSES
-        lanes = Lanes(problem, self.gappy) if suits_lanes else None
+    def __init__(self, problem: Problem, target: Classes, max_depth: int | None, *, use_lanes: bool) -> None:
+        self.tagged = len(target.classes) <= MOST_TAGS
+        super().__init__(problem, max_depth, target.labels if self.tagged else None)
+        self.labels, self.weighted = target.labels, target.weighted
+        self.measure = (Gini if target.name == "gini" else Entropy)(len(target.rows), self.weighted)
+        self.shift = max(sum(target.units).bit_length() - UNIT_BITS, 0)
+        self.units = [(unit >> self.shift) or 1 for unit in target.units] if self.shift else target.units
+        self._positions = [*target.rows, len(target.rows)]  # A list is indexed faster than a range.
+        suits_lanes = use_lanes and not self.weighted and len(target.classes) <= MOST_LANE_CLASSES
+        lanes = Lanes(problem, target.labels, self.gappy) if suits_lanes else None
         self.lanes = lanes if lanes and lanes.owners else None
 
-    def root(self) -> Sample:
+    def root(self) -> TunedSample:
         sample = super().root()
         if self.lanes:
             laned = {span.column for span in self.lanes.owners}
-            numbers, categories = ([c for c in columns if c not in laned] for columns in self.first_notes[:2])
-            sample.notes = Notes(numbers, categories, None, self.lanes.pack(sample.rows, sample.totals))
+            sample.numbers = [column for column in sample.numbers if column not in laned]
+            sample.categories = [column for column in sample.categories if column not in laned]
+            sample.packed = self.lanes.pack(sample.rows, sample.totals)
         return sample
 
-    def halves(self, sample: Sample, small: Rows, large: Rows, last: bool) -> tuple[Sample, Sample]:
-        if last or not (lanes := self.lanes):
-            return super().halves(sample, small, large, last)
-        whole, part = sample.notes.packed, lanes.pack(small, sample.totals)
+    def halves(self, sample: TunedSample, small: Rows, large: Rows) -> tuple[TunedSample, TunedSample]:
+        if not (lanes := self.lanes) or sample.depth + 1 == self.max_depth:
+            return TunedSearch.halves(self, sample, small, large)
+        whole, part = sample.packed, lanes.pack(small, sample.totals)
         rest = {label: whole[label] - taken if taken else whole[label] for label, taken in part.items()}
-        ours, theirs, leaf = lanes.totals(part), lanes.totals(rest), self.problem.leaf
-        few, many = Sample(small, ours, leaf(ours)), Sample(large, theirs, leaf(theirs))
-        if len(ours) > 1 or len(theirs) > 1:
-            self.pass_notes(sample, few, many, part, rest)
-        else:
-            few.notes = many.notes = self.first_notes
+        few, many = self.pair(sample, small, lanes.totals(part), large, lanes.totals(rest))
+        few.packed, many.packed = part, rest
         return few, many
 
-    def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
-        totals = dict(sample.totals)
-        if self.shift:
-            totals = dict.fromkeys(totals, 0)
-            for row in sample.rows:
-                totals[self.labels[row]] += self.units[row]
-        counts = tuple(totals.values())
-        total = sum(counts)
-        ceiling = self.measure.cost(total)(counts) if self.shift else total * (sample.leaf.impurity or 0)
-        race = Race(ceiling, total * rounding(sample.leaf))
-        if self.lanes and not alone:
-            search_lanes(self.lanes, sample, counts, race, self.measure, self.min_rows)
-        for column in categories:
-            if column < race.settled:
-                self.search_category(sample.rows, column, totals, race)
-        if numbers:
-            self._search_numbers(self.lines(sample, numbers, race), len(sample.rows), totals, race)
-        return race
+    def _totals(self, sample: TunedSample) -> dict[int, int]:
+        if not self.shift:
+            return dict(sample.totals)
+        totals = {label: 0 for label, _ in sample.totals}
+        for row in sample.rows:
+            totals[self.labels[row]] += self.units[row]
+        return totals
 
-    def _search_numbers(self, lines: Iterable[Line], size: int, totals: dict[int, int], race: Race) -> None:
+    def race(self, sample: TunedSample) -> Race:
+        if self.weighted:
+            counts = tuple(self._totals(sample).values())
+            total = sum(counts)
+            whole = self.measure.cost(total)(counts) if self.shift else total * (sample.leaf.impurity or 0)
+        else:
+            total = len(sample.rows)
+            whole = total * (sample.leaf.impurity or 0)
+        return Race(whole, whole, total * rounding(sample.leaf))
+
+    def enter_lanes(self, sample: TunedSample, race: Race) -> None:
+        if self.lanes:
+            search_lanes(self.lanes, sample.packed, sample.totals, race, self.measure, self.min_rows)
+
+    def enter_numbers(self, sample: TunedSample, columns: Sequence[int], race: Race) -> None:
+        lines, size, totals = self.lines(sample, columns, race), len(sample.rows), self._totals(sample)
         measure, classes = self.measure, len(totals)
         countable = classes <= MOST_WEIGHTED_HALVING_CLASSES if self.weighted else self.tagged
         if countable and classes == 2 and size > self.few_rows:
@@ -97,10 +98,11 @@ class ClassSearch(TunedSearch):
 
     def _counted(self, lines: Iterable[Line], wanted: Sequence[int]) -> Counted:
         for line in lines:
+            _, _, order, _, _, _, tags = line
             if not self.weighted:
-                yield line, line[6].count, self._positions
+                yield line, tags.count, self._positions
                 continue
-            gather = itemgetter(*line[2])
+            gather = itemgetter(*order)
             labels, units = gather(self.labels), gather(self.units)
             sums = {
                 label: list(accumulate([unit if c == label else 0 for c, unit in zip(labels, units)], initial=0))
@@ -108,14 +110,15 @@ class ClassSearch(TunedSearch):
             }
             yield line, partial(_between, sums), list(accumulate(units, initial=0))
 
-    def search_category(self, rows: Rows, column: int, totals: dict[int, int], race: Race) -> None:
+    def enter_category(self, sample: TunedSample, column: int, race: Race) -> None:
+        rows, totals = sample.rows, self._totals(sample)
         cells, labels, units = self.keys[column], self.labels, self.units
-        found: dict[Any, dict[int, int]] = {}
+        found: dict[Value, dict[int, int]] = {}
         for row in rows:
             if (sums := found.get(cells[row])) is None:
                 sums = found[cells[row]] = dict.fromkeys(totals, 0)
             sums[labels[row]] += units[row]
-        codes = self.problem.codes[column]
+        codes = self.table.codes[column]
         sizes = Counter(map(cells.__getitem__, rows)) if self.min_rows > 1 else dict.fromkeys(found, 1)
         table = sorted((codes[value], sizes[value], tuple(sums.values())) for value, sums in found.items())
         missing = 1 << codes[None]

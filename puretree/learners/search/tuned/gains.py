@@ -6,7 +6,6 @@ A gain here is the node's weight times the decrease in impurity. Counts are inte
 from collections.abc import Callable, Sequence
 from math import dist, hypot, log2
 from operator import sub
-from typing import Any
 
 Cost = Callable[[Sequence[int]], float]
 
@@ -31,7 +30,9 @@ class Gini:
         total = sum(totals)
         base = hypot(*totals) ** 2 / total
         # dist subtracts as floats, which would lose a light row beside heavy ones.
-        rest: Any = (lambda left, whole: hypot(*map(sub, whole, left))) if self.weighted else dist
+        rest: Callable[[Sequence[int], Sequence[int]], float] = (
+            (lambda left, whole: hypot(*map(sub, whole, left))) if self.weighted else dist
+        )
 
         def gain(left: Sequence[int]) -> float:
             size, ours, theirs = sum(left), hypot(*left), rest(left, totals)
@@ -64,13 +65,17 @@ class _Terms:
         return count * log2(count / self.total) if count else 0.0
 
 
+Terms = list[float] | _Terms
+"""`c × log2(c)` by count, give or take a multiple of `c` that cancels."""
+
+
 class Entropy:
     """Weight × impurity is `n·log n - Σc·log c`."""
 
     def __init__(self, rows: int, weighted: bool) -> None:
         self._table = None if weighted else [0.0, *[count * log2(count) for count in range(1, rows + 1)]]
 
-    def terms(self, total: int) -> Any:
+    def terms(self, total: int) -> "Terms":
         return self._table or _Terms(total)
 
     def cost(self, total: int) -> Cost:

@@ -12,11 +12,10 @@ after it already cost no more than the two sides of any cut inside it.
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from operator import add, sub
-from typing import Any
 
-from puretree.learners.search.problem import Rows
-from puretree.learners.search.tuned.base import Line
+from puretree.learners.search.table import Rows
 from puretree.learners.search.tuned.gains import Cost
+from puretree.learners.search.tuned.orders import Line
 from puretree.learners.search.tuned.race import Race
 
 Count = Callable[[int, int, int], int]
@@ -35,17 +34,15 @@ def _nearest_cut(order: Rows, keys: Sequence[float], low: int, middle: int, high
 
 def halve_two(lines: Counted, label: int, gain: Callable[[int, int], float], race: Race) -> None:
     """Search lines that hold two classes, of which `label` is one."""
-    queue: list[Any] = []
+    queue = []
     for line, count, sizes in lines:
-        start, stop = line[4:6]
+        column, side, order, keys, start, stop, _ = line
         if stop - start > 1:
-            ones = count(label, 0, stop)
-            queue.append(
-                ((*line[:6], count, sizes), start, count(label, 0, start), stop, ones, gain(ones, sizes[stop]))
-            )
+            ones, shared = count(label, 0, stop), (column, side, order, keys, start, count, sizes)
+            queue.append((shared, start, count(label, 0, start), stop, ones, gain(ones, sizes[stop])))
     floor = race.floor
-    for line, low, low_ones, high, high_ones, high_gain in queue:
-        column, side, order, keys, start, _, count, sizes = line
+    for shared, low, low_ones, high, high_ones, high_gain in queue:
+        column, side, order, keys, start, count, sizes = shared
         ones = high_ones - low_ones
         if (
             high_gain < floor
@@ -62,25 +59,25 @@ def halve_two(lines: Counted, label: int, gain: Callable[[int, int], float], rac
         if score >= floor:
             floor = race.enter(column, keys[order[cut - 1]], side, keys[order[cut]], score)
         if cut - low > 1:
-            queue.append((line, low, low_ones, cut, ones, score))
+            queue.append((shared, low, low_ones, cut, ones, score))
         if high - cut > 1:
-            queue.append((line, cut, ones, high, high_ones, high_gain))
+            queue.append((shared, cut, ones, high, high_ones, high_gain))
 
 
 def halve_many(lines: Counted, labels: Sequence[int], totals: Sequence[int], cost: Cost, race: Race) -> None:
     """Search lines that hold any number of classes."""
     whole = cost(totals)
-    queue: list[Any] = []
+    queue = []
     for line, count, _ in lines:
-        start, stop = line[4:6]
+        column, side, order, keys, start, stop, _ = line
         if stop - start > 1:
             before = [count(label, 0, start) for label in labels]
-            queue.append(((*line[:6], count), start, before, cost(before), stop, 0.0))
+            queue.append(((column, side, order, keys, count), start, before, cost(before), stop, 0.0))
     floor = race.floor
-    for line, low, before, left_cost, high, right_cost in queue:
+    for shared, low, before, left_cost, high, right_cost in queue:
         if whole - left_cost - right_cost + race.tolerance < floor:
             continue
-        column, side, order, keys, _, _, count = line
+        column, side, order, keys, count = shared
         cut = (low + high) >> 1
         if keys[order[cut - 1]] == keys[order[cut]] and (cut := _nearest_cut(order, keys, low, cut, high)) == high:
             continue
@@ -89,6 +86,6 @@ def halve_many(lines: Counted, labels: Sequence[int], totals: Sequence[int], cos
         if whole - ours - theirs >= floor:
             floor = race.enter(column, keys[order[cut - 1]], side, keys[order[cut]], whole - ours - theirs)
         if cut - low > 1:
-            queue.append((line, low, before, left_cost, cut, theirs))
+            queue.append((shared, low, before, left_cost, cut, theirs))
         if high - cut > 1:
-            queue.append((line, cut, left, ours, high, right_cost))
+            queue.append((shared, cut, left, ours, high, right_cost))

@@ -1,6 +1,7 @@
 """Count for all few-valued columns at once, by adding big integers.
 
-Each row is one integer with a lane, a few bytes wide, for each test: 1 if the row goes left. The sum of a class's
+A lane is a run of bytes inside one big integer, used as a counter. Each row is one integer with a lane for each test:
+1 if the row goes left. The sum of a class's
 rows then holds that class's left count for every test, exactly, since a lane is wide enough for the whole table.
 A node's sums are those of its parent less those of its sibling, so only the smaller child is ever added up.
 
@@ -13,12 +14,13 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from puretree.base.scalars import Value
 from puretree.data.table import pick
-from puretree.learners.search.problem import ClassProblem, Rows, Totals
-from puretree.learners.search.sample import Sample
+from puretree.learners.search.sample import Problem
+from puretree.learners.search.table import Rows
+from puretree.learners.search.targets import Totals
 from puretree.learners.search.tuned.gains import Entropy, Gini
 from puretree.learners.search.tuned.race import Race
 from puretree.learners.search.tuned.subsets import enter_subset, search_counts
@@ -27,6 +29,11 @@ MOST_NUMBERS = 24
 MOST_CATEGORIES = 64
 MOST_TESTED_CATEGORIES = 4  # Up to here every subset, or its complement, has a lane.
 MOST_BYTES = 200_000_000
+
+Key: TypeAlias = Any
+"""A lane's count of each class: as a tuple, or as the digits of one integer."""
+
+Decode = Callable[[list[Key]], Iterable[Sequence[int]]]
 
 Packed = Mapping[int, int]
 """The sum of each class's rows."""
@@ -52,8 +59,8 @@ class Lanes:
     One more lane, the last, counts every row.
     """
 
-    def __init__(self, problem: ClassProblem, gappy: Sequence[bool]) -> None:
-        self.labels, count = problem.labels, len(problem.rows)
+    def __init__(self, problem: Problem, labels: Sequence[int], gappy: Sequence[bool]) -> None:
+        self.labels, count = labels, problem.n_rows
         self.code = next(code for code in "HIQ" if count < 256 ** array(code).itemsize)
         width = array(self.code).itemsize
         self.owners: list[Span] = []
@@ -62,19 +69,21 @@ class Lanes:
         for is_wide, column, values, members in sorted(_layouts(problem, gappy)):
             if (len(self.owners) + len(members)) * width * count > MOST_BYTES:
                 continue
-            codes = problem.codes[column]
+            codes = problem.table.codes[column]
             span = Span(column, len(self.owners), values, members, 1 << codes[None] if codes else 0)
             self.owners += [span] * len(members)
-            self.wide += [span] * is_wide
+            if is_wide:
+                self.wide.append(span)
             pattern = {
                 value: array(self.code, [bits >> at & 1 for bits in members]).tobytes()
                 for at, value in enumerate(values)
             }
-            patterns.append(pick(pattern, problem.columns[column]))
+            patterns.append(pick(pattern, problem.table.columns[column]))
         self.tests = self.wide[0].first if self.wide else len(self.owners)
         self.size, self.capacity = (len(self.owners) + 1) * width, 256**width
         self._last_lane = 8 * (self.size - width) if sys.byteorder == "little" else 0
-        patterns += [repeat(array(self.code, [1]).tobytes())] * bool(patterns)
+        if patterns:
+            patterns.append(repeat(array(self.code, [1]).tobytes()))
         self.rows = list(map(int.from_bytes, map(b"".join, zip(*patterns)), repeat(sys.byteorder)))
 
     def pack(self, rows: Rows, totals: Totals) -> Packed:
@@ -89,7 +98,7 @@ class Lanes:
         shift, mask = self._last_lane, self.capacity - 1
         return tuple([(label, lanes >> shift & mask) for label, lanes in packed.items() if lanes])
 
-    def unpack(self, packed: Packed, totals: Totals) -> tuple[list[Any], Any, Callable[[list[Any]], Iterable[Any]]]:
+    def unpack(self, packed: Packed, totals: Totals) -> tuple[list[Key], Key, Decode]:
         """Return a key for each lane, the key of an empty lane, and a function from keys to counts by class.
 
         Where they fit a lane, a key holds all the counts as the digits of one number, which is quick to hash.
@@ -111,16 +120,16 @@ class Lanes:
         return array(self.code, packed.to_bytes(self.size, sys.byteorder))
 
 
-def _layouts(problem: ClassProblem, gappy: Sequence[bool]) -> Iterator[tuple[bool, int, list[Value], list[int]]]:
+def _layouts(problem: Problem, gappy: Sequence[bool]) -> Iterator[tuple[bool, int, list[Value], list[int]]]:
     """Yield for each column that suits: whether it is wide, its number, its values, and each lane's members."""
-    for column, (feature, cells) in enumerate(zip(problem.features, problem.columns)):
-        if feature.kind == "category":
-            values = [*feature.values, *[None] * gappy[column]]
+    for column, (feature, cells) in enumerate(zip(problem.table.features, problem.table.columns)):
+        if not problem.table.is_number[column]:
+            values = [*feature.values, None] if gappy[column] else list(feature.values)
             if len(values) <= MOST_CATEGORIES:
                 pairs = [0b0011, 0b0101, 0b1001] if len(values) == MOST_TESTED_CATEGORIES else []
                 singles = [1 << at for at in range(len(values))]
                 yield len(values) > MOST_TESTED_CATEGORIES, column, values, singles + pairs
-        elif not gappy[column] and (found := few_values(cells, MOST_NUMBERS)):
+        elif not gappy[column] and column not in problem.directions and (found := few_values(cells, MOST_NUMBERS)):
             yield False, column, found, [(2 << at) - 1 for at in range(len(found))]
 
 
@@ -130,10 +139,11 @@ def few_values(cells: Sequence[Value], most: int) -> list[Value]:
 
 
 def search_lanes(
-    lanes: Lanes, sample: Sample, counts: tuple[int, ...], race: Race, measure: Gini | Entropy, min_rows: int
+    lanes: Lanes, packed: Packed, totals: Totals, race: Race, measure: Gini | Entropy, min_rows: int
 ) -> None:
     """Enter the best candidates of all columns that have lanes."""
-    keys, empty, decode = lanes.unpack(sample.notes.packed, sample.totals)
+    keys, empty, decode = lanes.unpack(packed, totals)
+    counts = tuple([count for _, count in totals])
     distinct = set(keys[: lanes.tests] if lanes.wide else keys)
     best = {}
     if len(counts) == 2 and min_rows <= min(counts):  # Nothing beats or ties a lane with just one of two classes.
@@ -168,13 +178,8 @@ def search_lanes(
 
 
 def _best_keys(
-    keys: list[Any],
-    decode: Callable[[list[Any]], Iterable[Any]],
-    counts: tuple[int, ...],
-    measure: Gini | Entropy,
-    min_rows: int,
-    tolerance: float,
-) -> dict[Any, float]:
+    keys: list[Key], decode: Decode, counts: tuple[int, ...], measure: Gini | Entropy, min_rows: int, tolerance: float
+) -> dict[Key, float]:
     size = sum(counts)
     most = size - min_rows
     if len(counts) == 2:

@@ -6,10 +6,11 @@ as wide as the whole table's sums need, so these are exact, and every cut is sco
 
 from collections.abc import Sequence
 from struct import Struct
-from typing import Any
 
 from puretree.data.table import pick
-from puretree.learners.search.problem import NumberProblem, Rows
+from puretree.learners.search.losses import SquaredError
+from puretree.learners.search.sample import Problem
+from puretree.learners.search.table import Rows
 from puretree.learners.search.tuned.lanes import MOST_BYTES, few_values
 from puretree.learners.search.tuned.race import Race
 
@@ -20,32 +21,34 @@ MOST_VALUES = 16
 class MomentLanes:
     """`columns` are those that have lanes: perhaps none."""
 
-    def __init__(self, problem: NumberProblem, gappy: Sequence[bool]) -> None:
-        self.least, self.base = min(problem.values), sum(problem.units) + 1
-        amounts = [unit * ((value - self.least) * self.base + 1) for unit, value in zip(problem.units, problem.values)]
+    def __init__(self, problem: Problem, target: SquaredError, gappy: Sequence[bool]) -> None:
+        self.least, self.base = min(target.values), sum(target.units) + 1
+        amounts = [unit * ((value - self.least) * self.base + 1) for unit, value in zip(target.units, target.values)]
         width = sum(amounts).bit_length() // 8 + 1
+        columns = problem.table.columns
         suited = {
             column: values
-            for column, cells in enumerate(problem.columns)
-            if not problem.codes[column] and not gappy[column] and len(values := few_values(cells, MOST_VALUES)) > 1
+            for column in problem.table.numbers
+            if not gappy[column] and column not in problem.directions
+            if len(values := few_values(columns[column], MOST_VALUES)) > 1
         }
         self.cuts = [(column, values, at) for column, values in suited.items() for at in range(len(values) - 1)]
         fits = len(suited) >= FEWEST_COLUMNS and len(self.cuts) * width * len(amounts) <= MOST_BYTES
         self.columns = suited if fits else {}
         one, zero = (1).to_bytes(width, "little"), bytes(width)
         patterns = [
-            pick({v: zero * at + one * (len(values) - 1 - at) for at, v in enumerate(values)}, problem.columns[column])
+            pick({v: zero * at + one * (len(values) - 1 - at) for at, v in enumerate(values)}, columns[column])
             for column, values in self.columns.items()
         ]
         self.rows = [int.from_bytes(b"".join(row), "little") * amount for row, amount in zip(zip(*patterns), amounts)]
-        self._layout = Struct(f"{width}s" * len(self.cuts) * fits)
+        self._layout = Struct(f"{width}s" * len(self.cuts) if fits else "")
 
     def pack(self, rows: Rows) -> int:
         return sum(map(self.rows.__getitem__, rows))
 
     def search(self, packed: int, weight: int, total: int, scale: int, least_weight: int, race: Race) -> None:
         """Enter the best cuts that leave `least_weight` on each side. Gains are divided by `scale`."""
-        keys: tuple[Any, ...] = self._layout.unpack(packed.to_bytes(self._layout.size, "little"))
+        keys: tuple[bytes, ...] = self._layout.unpack(packed.to_bytes(self._layout.size, "little"))
         base, total, gains = self.base, total - self.least * weight, {}
         for key in set(keys):
             moment, size = divmod(int.from_bytes(key, "little"), base)

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from math import isqrt
 from typing import Any
 
+from puretree.data.table import pick
 from puretree.learners.search.candidates import TIE
-from puretree.learners.search.problem import NumberProblem, Rows
-from puretree.learners.search.sample import Sample, Search
-from puretree.learners.search.tuned.base import Notes, TunedSearch
+from puretree.learners.search.losses import SquaredError
+from puretree.learners.search.sample import Problem
+from puretree.learners.search.table import Rows
+from puretree.learners.search.tuned.base import TunedSample, TunedSearch
 from puretree.learners.search.tuned.blocks import ideal_gain, scan_sums, search_blocks
 from puretree.learners.search.tuned.moment_lanes import MomentLanes
 from puretree.learners.search.tuned.race import Race
@@ -23,64 +25,76 @@ class NumberSearch(TunedSearch):
 
     few_rows = 100
 
-    def __init__(self, problem: NumberProblem, min_rows: int = 1) -> None:
-        super().__init__(problem, min_rows, bytes(len(problem.units)))
-        self.values, self.units, self.weighted = problem.values, problem.units, problem.weighted
-        self.centred: list[Any] = [0] * len(self.values)
+    def __init__(self, problem: Problem, target: SquaredError, max_depth: int | None, *, use_lanes: bool) -> None:
+        super().__init__(problem, max_depth)
+        self.values, self.units, self.weighted = target.values, target.units, target.weighted
+        self.centred: list[float] = [0] * len(self.values)
+        self._centred_rows: Rows = []
+        self.norm = 1
+        """The square root of the current node's spread. Gains are divided by its square, which brings them near 1."""
         # A row's weight and moment share one integer, so that a category's totals take one addition.
         self.base = sum(self.units) + 1
-        self.coded = [list(map(codes.get, cells)) if codes else [] for codes, cells in zip(problem.codes, self.keys)]
-        has_categories = any(problem.codes)
-        self.packed = [unit * (value * self.base + 1) for unit, value in zip(self.units, self.values) if has_categories]
+        self.coded = {c: pick(self.table.codes[c], self.keys[c]) for c in self.table.categories}
+        self.packed = [unit * (value * self.base + 1) for unit, value in zip(self.units, self.values) if self.coded]
         # Lanes hold weights, so they can only keep to a limit on rows where the two are the same.
-        self.lanes = MomentLanes(problem, self.gappy) if min_rows == 1 or not self.weighted else None
+        suits_lanes = use_lanes and (self.min_rows == 1 or not self.weighted)
+        lanes = MomentLanes(problem, target, self.gappy) if suits_lanes else None
+        self.lanes = lanes if lanes and lanes.columns else None
 
-    def root(self) -> Sample:
+    def root(self) -> TunedSample:
         sample = super().root()
-        if self.lanes and self.lanes.columns:
-            numbers = [column for column in self.first_notes.numbers if column not in self.lanes.columns]
-            sample.notes = Notes(numbers, self.first_notes.categories, None, self.lanes.pack(sample.rows))
+        if self.lanes:
+            sample.numbers = [column for column in sample.numbers if column not in self.lanes.columns]
+            sample.packed = self.lanes.pack(sample.rows)
         return sample
 
-    def halves(self, sample: Sample, small: Rows, large: Rows, last: bool) -> tuple[Sample, Sample]:
-        if sample.notes.packed is None or last or not self.lanes:
-            return TunedSearch.halves(self, sample, small, large, last)
-        few, many = Search.halves(self, sample, small, large, last)
-        part = self.lanes.pack(small)
-        self.pass_notes(sample, few, many, part, sample.notes.packed - part)
+    def halves(self, sample: TunedSample, small: Rows, large: Rows) -> tuple[TunedSample, TunedSample]:
+        few, many = TunedSearch.halves(self, sample, small, large)
+        if self.lanes and few.depth != self.max_depth:
+            few.packed = self.lanes.pack(small)
+            many.packed = sample.packed - few.packed
         return few, many
 
-    def run(self, sample: Sample, numbers: Sequence[int], categories: Sequence[int], alone: bool) -> Race:
-        rows, centred, values = sample.rows, self.centred, self.values
+    def race(self, sample: TunedSample) -> Race:
         weight, total, squares = sample.totals
         spread = weight * squares - total * total
-        norm = isqrt(spread) or 1  # Gains are divided by its square, which brings them near 1.
-        ceiling = spread / (norm * norm)
+        self.norm = norm = isqrt(spread) or 1
+        whole = spread / (norm * norm)
+        if weight <= IDEAL_UP_TO and not self.weighted:
+            return Race(whole, ideal_gain(sample.rows, self._centre(sample)), TIE * whole)
+        return Race(whole, whole, TIE * whole)
+
+    def _centre(self, sample: TunedSample) -> list[float]:
+        """Return a list with the centred target of each of the node's rows."""
+        rows, centred, values, norm = sample.rows, self.centred, self.values, self.norm
+        if rows is not self._centred_rows:
+            self._centred_rows = rows
+            weight, total, _ = sample.totals
+            if self.weighted:  # Floats would lose a light row beside heavy ones, so these stay integers.
+                for row in rows:
+                    centred[row] = self.units[row] * (values[row] * weight - total)
+            else:
+                for row in rows:
+                    centred[row] = (values[row] * weight - total) / norm
+        return centred
+
+    def enter_lanes(self, sample: TunedSample, race: Race) -> None:
+        weight, total, _ = sample.totals
+        if self.lanes:
+            self.lanes.search(sample.packed, weight, total, self.norm * self.norm, self.min_rows, race)
+
+    def enter_numbers(self, sample: TunedSample, columns: Sequence[int], race: Race) -> None:
+        lines, centred, size = self.lines(sample, columns, race), self._centre(sample), len(sample.rows)
         if self.weighted:
-            # Floats would lose a light row beside heavy ones, so these stay integers.
-            for row in rows:
-                centred[row] = self.units[row] * (values[row] * weight - total)
-        else:
-            for row in rows:
-                centred[row] = (values[row] * weight - total) / norm
-        tiny = weight <= IDEAL_UP_TO and not self.weighted
-        race = Race(ideal_gain(rows, centred) if tiny else ceiling, TIE * ceiling)
-        if self.lanes and sample.notes.packed is not None and not alone:
-            self.lanes.search(sample.notes.packed, weight, total, norm * norm, self.min_rows, race)
-        lines = self.lines(sample, numbers, race)
-        if self.weighted:
-            search_blocks(lines, centred, self.units, norm * norm, race)
-        elif weight <= SCAN_UP_TO:
-            scan_sums(lines, centred, weight, race)
+            search_blocks(lines, centred, self.units, self.norm * self.norm, race)
+        elif size <= SCAN_UP_TO:
+            scan_sums(lines, centred, size, race)
         else:
             search_blocks(lines, centred, None, 1.0, race)
-        for column in categories:
-            if column < race.settled:
-                self._search_category(rows, column, weight, total, norm, race)
-        return race
 
-    def _search_category(self, rows: Rows, column: int, weight: int, total: int, norm: int, race: Race) -> None:
-        cells, packed, count = self.coded[column], self.packed, len(self.problem.codes[column])
+    def enter_category(self, sample: TunedSample, column: int, race: Race) -> None:
+        rows, (weight, total, _), norm = sample.rows, sample.totals, self.norm
+        cells, packed, count = self.coded[column], self.packed, len(self.table.codes[column])
         # A list is quicker to add into, but a small node must not pay for all of a column's values.
         is_dense = count <= 4 * len(rows)
         sums: Any = [0] * count if is_dense else defaultdict(int)
@@ -99,7 +113,7 @@ class NumberSearch(TunedSearch):
             return
 
         def gain(excess: int, size: int) -> float:
-            return excess * excess / (size * (weight - size) * scale)
+            return excess * excess / (size * (weight - size) * scale)  # type: ignore[no-any-return]
 
         missing = 1 << count - 1
         if self.min_rows == 1:

@@ -8,14 +8,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import compress
 from operator import itemgetter
-from typing import Any
 
-from puretree.learners.search.problem import Rows
+from puretree.base.scalars import Value
+from puretree.learners.search.table import Rows
 
 MOST_TAGS = 128  # The top bit of a tag marks the rows that leave.
 PLUCK_RATIO = 50  # If fewer than one row in this many leave, finding them beats filtering all.
 
 Order = tuple[Rows, bytes]
+
+Line = tuple[int, int, Rows, list[Value], int, int, bytes]
+"""(column, 1 if missing values go left, the rows in order, the column's values, start, stop, tags).
+
+Its candidates put the first `k` rows left, for each `start < k < stop` at which the value changes. The tags are empty
+in a node of few rows. It is a bare tuple because a node makes one for each column.
+"""
 
 _LOW, _HIGH = bytes(range(MOST_TAGS)), bytes(range(MOST_TAGS, 256))
 _UNMARK, _LEAVES, _STAYS = (_LOW + _LOW, bytes(MOST_TAGS) + b"\1" * MOST_TAGS, b"\1" * MOST_TAGS + bytes(MOST_TAGS))
@@ -24,7 +31,7 @@ _UNMARK, _LEAVES, _STAYS = (_LOW + _LOW, bytes(MOST_TAGS) + b"\1" * MOST_TAGS, b
 class Orders:
     """Sorts and divides rows. `tags` holds a number below `MOST_TAGS` for each row."""
 
-    def __init__(self, keys: Sequence[list[Any]], tags: Sequence[int]) -> None:
+    def __init__(self, keys: Sequence[list[Value]], tags: Sequence[int]) -> None:
         self.keys, self.tags = keys, bytearray(tags)
 
     def sort(self, rows: Rows, column: int) -> Order:

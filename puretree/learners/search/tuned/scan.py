@@ -4,9 +4,9 @@ No bound is involved: every cut is scored. This wins in small nodes, and where c
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from puretree.learners.search.tuned.base import Line
+from puretree.learners.search.tuned.gains import Terms
+from puretree.learners.search.tuned.orders import Line
 from puretree.learners.search.tuned.race import Race
 
 
@@ -37,7 +37,7 @@ def scan_gini(
 
 
 def scan_entropy(
-    lines: Iterable[Line], labels: Sequence[int], units: Sequence[int], totals: dict[int, int], race: Race, terms: Any
+    lines: Iterable[Line], labels: Sequence[int], units: Sequence[int], totals: dict[int, int], race: Race, terms: Terms
 ) -> None:
     """Keep the change in `Σc·log c` over both sides."""
     total = sum(totals.values())

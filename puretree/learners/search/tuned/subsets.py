@@ -8,11 +8,13 @@ leaf limit or a third class breaks that, every subset is tried, or past 12 value
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain
 from operator import add
-from typing import Any
 
 from puretree.learners.search.candidates import MOST_EXACT_CATEGORIES, rankings
 from puretree.learners.search.tuned.gains import Entropy, Gini
 from puretree.learners.search.tuned.race import Race
+
+Group = tuple[int, int, Sequence[int]]
+"""The code of a value (or the bits of several), its number of rows, and its totals."""
 
 
 def enter_subset(race: Race, column: int, left: int, present: int, missing: int, gain: float) -> float:
@@ -26,7 +28,7 @@ def search_counts(
     race: Race,
     column: int,
     missing: int,
-    table: list[Any],
+    table: Sequence[Group],
     counts: Sequence[int],
     measure: Gini | Entropy,
     min_rows: int,
@@ -43,7 +45,7 @@ def search_counts(
 
 
 def search_ranked(
-    race: Race, column: int, missing: int, table: list[tuple[Any, int, int, int]], gain: Callable[[int, int], float]
+    race: Race, column: int, missing: int, table: list[tuple[float, int, int, int]], gain: Callable[[int, int], float]
 ) -> None:
     """Try the prefixes. `table` has (share or mean, code, sum, weight) for each value; `missing` is a bit."""
     table.sort()
@@ -67,7 +69,7 @@ def search_all(
     race: Race,
     column: int,
     missing: int,
-    table: list[tuple[int, int, Sequence[int]]],
+    table: Sequence[Group],
     gain: Callable[[Sequence[int]], float],
     min_rows: int,
     regression: bool = False,
@@ -76,20 +78,21 @@ def search_all(
     present = sum(1 << code for code, _, _ in table)
     most_rows = sum([rows for _, rows, _ in table]) - min_rows
 
-    def joined(one: Any, other: Any) -> tuple[int, int, Sequence[int]]:
+    def joined(one: Group, other: Group) -> Group:
         return one[0] + (1 << other[0]), one[1] + other[1], tuple(map(add, one[2], other[2]))
 
     nothing = 0, 0, (0,) * len(table[0][2])
     if len(table) - (present >= missing) <= MOST_EXACT_CATEGORIES:
         parts = zip(*[(1 << code, rows, *totals) for code, rows, totals in table])
         bits, sizes, *sums = map(_subset_sums, parts)
-        subsets: Iterable[Any] = zip(bits, sizes, zip(*sums))
+        subsets: Iterable[Group] = zip(bits, sizes, zip(*sums))
     else:
         orders = rankings([totals for _, _, totals in table], regression)
         subsets = chain.from_iterable(
             accumulate([table[at] for at in order], joined, initial=nothing) for order in orders
         )
-        subsets = chain(subsets, [joined(nothing, table[-1])] * (present >= missing))  # The IsMissing test.
+        if present >= missing:
+            subsets = chain(subsets, [joined(nothing, table[-1])])  # The IsMissing test.
     floor = race.floor
     for left, rows, totals in subsets:
         if min_rows <= rows <= most_rows and (score := gain(totals)) >= floor:

@@ -1,0 +1,166 @@
+"""How C4.5 scores each column: its one test, with the gain and the split information."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import fsum, inf, log2
+from typing import NamedTuple
+
+from puretree.base.scalars import Value
+from puretree.base.wording import amount_text
+from puretree.learners.c45.portions import EPSILON, Portion, known_parts
+from puretree.learners.greedy import Appraisal
+from puretree.learners.search.candidates import Candidate, exact_threshold, midpoint
+from puretree.model.tests import Threshold
+
+MIN_GAP = 1e-5  # J48 never cuts between values this close.
+TINY_RANGE = 1e-3  # In a column that spans less, that gap would hide real differences, so it does not apply.
+AVERAGE_SLACK = 1e-3
+MOST_SIDE_WEIGHT = 25
+
+
+class Offer(NamedTuple):
+    """A column's test. For a number, `cuts` is how many it was chosen from, and `gain` has paid for that."""
+
+    candidate: Candidate
+    gain: float
+    split_information: float
+    cuts: int = 0
+
+    @property
+    def gain_ratio(self) -> float:
+        return self.gain / self.split_information if self.split_information else 0.0
+
+    @property
+    def is_valid(self) -> bool:
+        return not self.cuts or self.gain >= EPSILON
+
+
+def offers(sample: Portion, min_weight: float) -> list[Offer]:
+    """Return the test of each column that has a valid one."""
+    found = (_offer(sample, column, min_weight) for column in range(len(sample.problem.table.columns)))
+    return [offer for offer in found if isinstance(offer, Offer) and offer.is_valid]
+
+
+def average_gain(sample: Portion, tests: Sequence[Offer]) -> float:
+    """Return the gain that a test needs; with nothing to average, no test can reach it."""
+    gains = [test.gain for test in tests if not sample.problem.left_out_of_average[test.candidate.column]]
+    return fsum(gains) / len(gains) if gains else inf
+
+
+def _offer(sample: Portion, column: int, min_weight: float) -> Offer | str:
+    search = _number_offer if sample.problem.table.is_number[column] else _category_offer
+    return search(sample, column, min_weight)
+
+
+def _term(weight: float) -> float:
+    return weight * log2(weight) if weight >= EPSILON else 0.0
+
+
+def _information(weights: Iterable[float]) -> float:
+    """Return the total weight times the entropy."""
+    listed = list(weights)
+    return _term(fsum(listed)) - fsum(map(_term, listed))
+
+
+def _gain(saved: float, known: float, total: float) -> float:
+    """Return the gain on the known rows, scaled by their share of the node."""
+    return saved / total if abs(saved * known / total) >= EPSILON else 0.0
+
+
+def _split_information(branches: Sequence[float], total: float) -> float:
+    """The rows with a missing value count as one more branch."""
+    bits = _term(total) - fsum(map(_term, branches)) - _term(total - fsum(branches))
+    return bits / total if abs(bits) >= EPSILON else 0.0
+
+
+def _category_offer(sample: Portion, column: int, min_weight: float) -> Offer | str:
+    cells, labels, total = sample.problem.table.columns[column], sample.problem.labels, sample.weight
+    table: defaultdict[Value, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
+    for row, weight in sample.part:
+        table[cells[row]][labels[row]] += weight
+    table.pop(None, None)
+    branches = [fsum(counts.values()) for counts in table.values()]
+    test = sample.problem.table.category_tests[column]
+    if test is None or sum(min_weight - weight < EPSILON for weight in branches) < 2:
+        return f"it has no two values that each weigh min_weight={min_weight}"
+    known: defaultdict[int, float] = defaultdict(float)
+    for counts in table.values():
+        for label, weight in counts.items():
+            known[label] += weight
+    saved = _information(known.values()) - fsum(_information(counts.values()) for counts in table.values())
+    gain = _gain(saved, fsum(branches), total)
+    return Offer(Candidate(column, test, None), gain, _split_information(branches, total))
+
+
+def _number_offer(sample: Portion, column: int, min_weight: float) -> Offer | str:
+    problem, total = sample.problem, sample.weight
+    cells, labels = problem.table.columns[column], problem.labels
+    rows = sorted([pair for pair in sample.part if cells[pair[0]] is not None], key=lambda pair: cells[pair[0]])
+    totals = problem.class_weights(rows)
+    known = fsum(totals.values())
+    least = 0.1 * known / len(problem.target.classes)
+    least = min_weight if least - min_weight < EPSILON else min(least, MOST_SIDE_WEIGHT)
+    if not rows or 2 * least - len(rows) > EPSILON:
+        return "it has too few known values to cut"
+    last, values = cells[rows[0][0]], problem.known_values(column)
+    is_huge = max(-last, cells[rows[-1][0]]) >= 2**53  # Adding a gap would then only round.
+    gap = 0 if is_huge or (values[-1] < last + TINY_RANGE and values[0] > values[-1] - TINY_RANGE) else MIN_GAP
+    left, terms = dict.fromkeys(totals, 0.0), {label: _term(weight) for label, weight in totals.items()}
+    inside = fsum(terms.values())
+    whole, changed = _term(known) - inside, set[int]()
+    size, cuts, best, found = 0.0, 0, 0.0, None
+    for row, weight in rows:
+        value = cells[row]
+        if last + gap < value and least - size < EPSILON and least - (known - size) < EPSILON:
+            cuts += 1
+            while changed:
+                label = changed.pop()
+                term = _term(left[label]) + _term(totals[label] - left[label])
+                inside += term - terms[label]
+                terms[label] = term
+            gain = _gain(whole - _term(size) - _term(known - size) + inside, known, total)
+            if gain - best > EPSILON:
+                best, found = gain, (last, value, size)
+        last = value
+        size += weight
+        left[labels[row]] += weight
+        changed.add(labels[row])
+    if found is None:
+        return f"no cut gains anything while it leaves a weight of {amount_text(least)} on each side"
+    low, high, size = found
+    test = Threshold(problem.table.features[column].name, _seen_value(values, low, high))
+    price = log2(cuts) / total  # Naming one cut of many takes bits too: the minimum description length correction.
+    return Offer(Candidate(column, test, None), best - price, _split_information([size, known - size], total), cuts)
+
+
+def _seen_value(values: Sequence[float], low: float, high: float) -> float:
+    """Move a cut down to the nearest of the `values` that occur anywhere in the training data."""
+    cut = midpoint(low, high)
+    limit = cut + EPSILON if isinstance(cut, float) else cut
+    return exact_threshold(values[min(bisect_right(values, limit), bisect_left(values, high)) - 1])
+
+
+def appraisals(sample: Portion, min_weight: float) -> list[Appraisal | str]:
+    """Return each column's test with all that counted for or against it, or the reason why it has none."""
+    average = average_gain(sample, offers(sample, min_weight))
+    found = (_offer(sample, column, min_weight) for column in range(len(sample.problem.table.columns)))
+    return [offer if isinstance(offer, str) else _appraisal(sample, offer, average) for offer in found]
+
+
+def _appraisal(sample: Portion, offer: Offer, average: float) -> Appraisal:
+    column = offer.candidate.column
+    parts, unknown = known_parts(sample.problem.table.columns[column], sample.part, offer.candidate.test)
+    branches = [sample.child(part).leaf for part in parts]
+    known = fsum(branch.weight or 0 for branch in branches) / sample.weight
+    too_low = offer.gain < average - AVERAGE_SLACK
+    notes = {
+        f"gain of the known rows × their share, {known:.4f}": unknown,
+        f"gain less log2({offer.cuts} cuts) / {amount_text(sample.weight)}": offer.cuts,
+        "no gain is left, so it has no valid test": not offer.is_valid,
+        "too many values to count towards the average gain": sample.problem.left_out_of_average[column],
+        f"below the average gain, {average:.4f}": offer.is_valid and too_low and average < inf,
+    }
+    score = offer.gain_ratio if offer.is_valid and not too_low else None
+    note = "; ".join(text for text, applies in notes.items() if applies)
+    return Appraisal(offer.candidate, branches, offer.gain, score, offer.split_information, offer.gain_ratio, note=note)

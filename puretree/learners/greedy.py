@@ -1,0 +1,120 @@
+"""`Greedy`: the base of every learner that chooses one split at a time, a user's own too."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Generic, NamedTuple, cast
+
+from puretree.base.executors import Executor
+from puretree.base.progress import Progress, silent
+from puretree.data.table import Dataset
+from puretree.learners.grower import Decide, grow
+from puretree.learners.protocol import Fitted, Method
+from puretree.learners.search.candidates import Candidate
+from puretree.learners.search.sample import AnySample, Division, Sample
+from puretree.learners.sweep import plain_sample
+from puretree.model.evidence import decrease
+from puretree.model.nodes import Leaf, Split
+from puretree.model.tree import Tree
+
+PURE = "all its rows have the same target"
+EMPTY = "no training row reaches it"
+NO_CANDIDATE = "no test separates its rows"
+
+
+class Appraisal(NamedTuple):
+    """A column's best test as its learner saw it. The highest `score` wins; a test that cannot win has None."""
+
+    candidate: Candidate
+    branches: Sequence[Leaf]
+    gain: float
+    score: float | None
+    split_information: float | None = None
+    gain_ratio: float | None = None
+    price: float | None = None
+    note: str = ""
+
+
+class Greedy(Method, Generic[AnySample]):
+    """Subclass it and write `decide`. `Pruned`, `split_table`, `importances` and `report` then work on it.
+
+    >>> from puretree import example, fit
+    >>> class Stump(Greedy):
+    ...     def decide(self, sample):
+    ...         if sample.depth == 0 and (candidate := sample.best()):
+    ...             return sample.divide(candidate)
+    ...         return "one test is enough"
+    >>> fit(example("iris"), Stump()).n_leaves
+    2
+    """
+
+    __slots__ = ()
+
+    prunes_itself: ClassVar[bool] = False
+
+    def decide(self, sample: AnySample) -> Division[AnySample] | str:
+        """Return `sample.divide(candidate)`, or the reason why this node is a leaf."""
+        raise NotImplementedError
+
+    def root(self, data: Dataset) -> AnySample:
+        """Return the sample of all rows."""
+        return cast(AnySample, plain_sample(data))
+
+    def tree(self, root: AnySample, decide: Decide[AnySample]) -> Tree:
+        """Return the finished tree."""
+        return root.problem.tree(grow(root, decide))
+
+    def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
+        return Fitted(self.grow(data, progress))
+
+    def grow(self, data: Dataset, progress: Progress) -> Tree:
+        root = self.root(data)
+        tree = self.tree(root, reporting(self.decide, root.leaf, progress))
+        progress(1.0)
+        return tree
+
+    # The rest is for `split_table`.
+
+    @property
+    def rule(self) -> str:
+        """How the winner is chosen, in words that follow "wins with"."""
+        return "the test that this learner chose"
+
+    def why_cut_back(self) -> list[str]:
+        """Return the reasons for which a node that `decide` splits may be a leaf of the finished tree."""
+        return []
+
+    def appraise(self, sample: AnySample) -> list[Appraisal | str]:
+        """Return for each column its best test, or the reason why it has none. The chosen test stands for its own."""
+        assert isinstance(sample, Sample), "a learner with its own kind of sample must appraise it"
+        candidates = [sample.best(column) for column in range(len(sample.features))]
+        if not isinstance(decision := self.decide(sample), str):
+            chosen = sample.problem.table.candidate_of(split_of(decision))
+            candidates[chosen.column] = chosen
+        return [appraisal_by_gain(sample, candidate) if candidate else NO_CANDIDATE for candidate in candidates]
+
+
+def appraisal_by_gain(sample: Sample, candidate: Candidate) -> Appraisal:
+    branches = sample.branches(candidate)
+    gain = decrease(sample.leaf, branches) / (sample.leaf.weight or 1)
+    return Appraisal(candidate, branches, gain, score=gain)
+
+
+def split_of(division: Division[AnySample]) -> Split:
+    """Return a division as a split whose children are leaves."""
+    build, children = division
+    return cast(Split, build([child.leaf for child in children]))
+
+
+def reporting(decide: Decide[AnySample], root: Leaf, progress: Progress) -> Decide[AnySample]:
+    """Return `decide`, made to report the share of the rows that have reached their leaves."""
+    total, done, reported = root.weight or 1, 0.0, 0.0
+
+    def reporting_decide(sample: AnySample) -> Division[AnySample] | str:
+        nonlocal done, reported
+        decision = decide(sample)
+        if isinstance(decision, str):
+            done += sample.leaf.weight or 0
+            if done - reported > total / 100:
+                progress(min((reported := done) / total, 1.0))
+        return decision
+
+    return decide if progress is silent else reporting_decide

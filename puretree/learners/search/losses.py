@@ -1,0 +1,237 @@
+"""The targets of regression, one for each loss. A new loss is a class here, and an entry in `LOSSES`."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import accumulate
+from math import fsum, inf, log
+from operator import mul
+
+from puretree.base.errors import DataError, brief
+from puretree.base.scalars import Value, tidy
+from puretree.data.build import check_numeric
+from puretree.data.table import Dataset, pick
+from puretree.learners.search.candidates import rankings
+from puretree.learners.search.table import Rows
+from puretree.learners.search.targets import Impurity, Tallied, Target, Totals, sums_before
+from puretree.learners.search.weights import as_integers
+from puretree.model import unchecked
+from puretree.model.nodes import Leaf
+from puretree.model.tree import Loss
+
+
+class Numbers(Target):
+    """A row's target is `values[row] / scale`. Unless a subclass says otherwise, a leaf predicts the mean."""
+
+    def __init__(self, data: Dataset, criterion: Impurity) -> None:
+        check_numeric(data.targets, data.target)
+        self.values, self.scale = as_integers(data.targets)
+        super().__init__(data, criterion, *as_integers(data.weights))
+
+    @cached_property
+    def moments(self) -> list[int]:
+        """Each row's units times its value."""
+        return list(map(mul, self.units, self.values))
+
+    def losses(self, prediction: Value, rows: Rows) -> Sequence[float]:
+        return [(target - prediction) ** 2 for target in pick(self.targets, rows)]
+
+    def rankings(self, groups: Sequence[Rows]) -> Iterator[list[int]]:
+        sums = [(sum(pick(self.units, rows)), sum(pick(self.moments, rows))) for rows in groups]
+        return rankings(sums, regression=True)
+
+    def level(self, counts: Counter[Value]) -> float:
+        return _mean(counts)
+
+
+def _mean(counts: Counter[Value]) -> float:
+    (values, scale), (units, _) = as_integers(list(counts)), as_integers(list(counts.values()))
+    return sum(map(mul, values, units)) / (sum(units) * scale)
+
+
+class SquaredError(Numbers):
+    """Totals are the sums of units, of units × value and of units × value². The impurity is the variance."""
+
+    def totals(self, rows: Rows) -> Totals:
+        values, units = self.values, self.units
+        weight = total = squares = 0
+        for row in rows:
+            unit, value = units[row], values[row]
+            weight += unit
+            total += unit * value
+            squares += unit * value * value
+        return weight, total, squares
+
+    def without(self, whole: Totals, part: Totals) -> Totals:
+        return whole[0] - part[0], whole[1] - part[1], whole[2] - part[2]
+
+    def is_pure(self, totals: Totals) -> bool:
+        weight, total, squares = totals
+        return weight * squares == total * total  # type: ignore[no-any-return]
+
+    def leaf(self, totals: Totals) -> Leaf:
+        weight, total, squares = totals
+        scale = weight * self.scale
+        return unchecked.leaf(
+            total / scale + 0.0,
+            tidy(weight / self.denominator) if self.weighted else weight,
+            (weight * squares - total * total) / (scale * scale),
+        )
+
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
+        weight, total, squares = totals
+        spread, sizes = weight * squares - total * total, sums_before(self.units, order, cuts)
+        rises = [total * size - left * weight for size, left in zip(sizes, sums_before(self.moments, order, cuts))]
+        return [rise * rise / (size * (weight - size) * spread) for rise, size in zip(rises, sizes)], rises
+
+
+class CustomLoss(Numbers, Tallied):
+    """The impurity is any function of a `Counter` of targets, so totals keep each distinct value."""
+
+    loss: Loss = "custom"
+
+    def __init__(self, data: Dataset, criterion: Impurity) -> None:
+        super().__init__(data, criterion)
+        self.labels = self.values
+        self._target_of = dict(zip(self.values, self.targets))
+
+    def leaf(self, totals: Totals) -> Leaf:
+        values, units = zip(*totals)
+        counts = Counter({self._target_of[value]: tidy(unit / self.denominator) for value, unit in totals})
+        mean = sum(map(mul, values, units)) / (sum(units) * self.scale) + 0.0
+        return unchecked.leaf(mean, tidy(sum(units) / self.denominator), self.impurity(counts))
+
+
+class Poisson(CustomLoss):
+    """Half the Poisson deviance, for counts. A leaf that predicted 0 could never be forgiven a 1, so none may."""
+
+    loss, loss_name, most_exact_categories = "poisson", "mean Poisson loss", 0
+    admits_all = False
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data, _poisson_impurity)
+        if (least := min(self.targets)) < 0 or not any(self.targets):
+            raise DataError(
+                f"the Poisson loss needs targets of at least 0, and not all 0, but row {self.targets.index(least)} "
+                f"of {data.target!r} has {brief(least)}"
+            )
+
+    def admits(self, counts: Counter[Value]) -> bool:
+        return any(counts)
+
+    def losses(self, prediction: Value, rows: Rows) -> Sequence[float]:
+        return [_poisson_loss(target, prediction) for target in pick(self.targets, rows)]
+
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
+        weight, total = sum(pick(self.units, order)), sum(pick(self.moments, order))
+        whole = fsum([unit * value / total * log(value * weight / total) for value, unit in totals if value]) or 1.0
+        gains, rises = [], []
+        for size, left in zip(sums_before(self.units, order, cuts), sums_before(self.moments, order, cuts)):
+            ours, theirs = left / total, (total - left) / total
+            low, high = ours / (size / weight or 1), theirs / ((weight - size) / weight or 1)
+            gains.append((ours * log(low) + theirs * log(high)) / whole if ours and theirs else -inf)
+            rises.append(total * size - left * weight)
+        return gains, rises
+
+
+def _poisson_loss(target: float, mean: float) -> float:
+    return (target * (log(target) - log(mean)) if target else 0.0) - target + mean
+
+
+def _poisson_impurity(counts: Counter[Value]) -> float:
+    mean, total = _mean(counts), fsum(counts.values())
+    return max(0.0, fsum([n / total * _poisson_loss(target, mean) for target, n in counts.items()]))
+
+
+class AbsoluteError(CustomLoss):
+    """The mean distance from the median, which a leaf predicts. A few wild targets hardly move it."""
+
+    loss, loss_name, most_exact_categories = "absolute_error", "mean absolute error", 0
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data, _absolute_impurity)
+
+    def leaf(self, totals: Totals) -> Leaf:
+        values, units = zip(*totals)
+        twice, weight = twice_the_median(values, units), sum(units)
+        distance = sum([abs(2 * value - twice) * unit for value, unit in totals])
+        return unchecked.leaf(
+            twice / (2 * self.scale) + 0.0,
+            tidy(weight / self.denominator),
+            distance / (2 * self.scale * weight),
+            mean=sum(map(mul, values, units)) / (weight * self.scale) + 0.0,
+        )
+
+    def losses(self, prediction: Value, rows: Rows) -> Sequence[float]:
+        return [abs(target - prediction) for target in pick(self.targets, rows)]
+
+    def rankings(self, groups: Sequence[Rows]) -> Iterator[list[int]]:
+        medians = [twice_the_median(*zip(*self.totals(rows))) for rows in groups]
+        yield sorted(range(len(groups)), key=medians.__getitem__)
+
+    def level(self, counts: Counter[Value]) -> float:
+        return _median(counts)
+
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
+        (lefts, lows), (rights, highs) = self._running(order), self._running(order[::-1])
+        size, whole = len(order), lefts[-1]
+        gains = [(whole - lefts[cut] - rights[size - cut]) / whole for cut in cuts]
+        return gains, [highs[size - cut] - lows[cut] for cut in cuts]
+
+    def _running(self, order: Rows) -> tuple[list[int], list[int]]:
+        """Return the summed distance from the median, and twice the median, of the first 0, 1, 2, ... rows.
+
+        The rows below the median wait in one heap, and those above it in another. A row that arrives moves the median
+        by a step or so. `lean` is the weight above less the weight below, and `spread` the same of weight × value.
+        """
+        rows = zip(pick(self.values, order), pick(self.units, order))
+        median, own = next(rows)
+        below: list[tuple[int, int]] = []
+        above: list[tuple[int, int]] = []
+        lean = spread = 0
+        distances, medians = [0, 0], [0, 2 * median]
+        for value, unit in rows:
+            if value < median:
+                heappush(below, (-value, unit))
+                lean, spread = lean - unit, spread - unit * value
+            else:
+                heappush(above, (value, unit))
+                lean, spread = lean + unit, spread + unit * value
+            while lean > own:
+                heappush(below, (-median, own))
+                value, unit = heappop(above)
+                lean, spread, median, own = lean - own - unit, spread - own * median - unit * value, value, unit
+            while -lean >= own:
+                heappush(above, (median, own))
+                value, unit = heappop(below)
+                lean, spread, median, own = lean + own + unit, spread + own * median - unit * value, -value, unit
+            distances.append(spread - lean * median)
+            medians.append(median + (above[0][0] if lean == own else median))
+        return distances, medians
+
+
+def twice_the_median(values: Sequence[int], units: Sequence[int]) -> int:
+    """Return the sum of the two middle values, which is whole. The values must be in order.
+
+    >>> twice_the_median([1, 2, 9], [1, 1, 1]), twice_the_median([1, 2, 9], [1, 1, 2])
+    (4, 11)
+    """
+    running, total = list(accumulate(2 * unit for unit in units)), sum(units)
+    return values[bisect_left(running, total)] + values[bisect_right(running, total)]
+
+
+def _median(counts: Counter[Value]) -> float:
+    targets, weights = zip(*sorted(counts.items()))
+    (values, scale), (units, _) = as_integers(targets), as_integers(weights)
+    return twice_the_median(values, units) / (2 * scale)
+
+
+def _absolute_impurity(counts: Counter[Value]) -> float:
+    median, total = _median(counts), fsum(counts.values())
+    return fsum([n / total * abs(target - median) for target, n in counts.items()])
+
+
+LOSSES: Mapping[str, Callable[[Dataset], Numbers]] = {"absolute_error": AbsoluteError, "poisson": Poisson}
+"""The losses that `RegressionCart` takes by name, beside squared error."""

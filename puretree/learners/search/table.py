@@ -1,0 +1,111 @@
+"""The feature columns as learners see them. A row is its number in the table."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from puretree.base.errors import OptionError, listing
+from puretree.base.scalars import Value
+from puretree.data.table import Dataset, pick
+from puretree.learners.search.candidates import Candidate, midpoint
+from puretree.model import unchecked
+from puretree.model.nodes import Split
+from puretree.model.tests import Category, Subset, Test, Threshold
+
+Rows = list[int]
+
+
+class Table:
+    """Columns, each of which is searched as numbers or as categories.
+
+    With `along_orders`, an ordered category is held as its values' ranks, so that it is cut as a number is.
+    """
+
+    def __init__(self, data: Dataset, *, along_orders: bool = True) -> None:
+        self.data, self.features = data, data.features
+        self.is_number = [feature.is_number or (feature.ordered and along_orders) for feature in data.features]
+        self.columns = [
+            pick({None: None} | {value: rank for rank, value in enumerate(feature.values)}, cells)
+            if feature.ordered and along_orders
+            else cells
+            for feature, cells in zip(data.features, data.columns)
+        ]
+        self.numbers = [column for column, is_number in enumerate(self.is_number) if is_number]
+        self.categories = [column for column, is_number in enumerate(self.is_number) if not is_number]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each feature's column, by name."""
+        return {feature.name: column for column, feature in enumerate(self.features)}
+
+    @cached_property
+    def codes(self) -> list[dict[Value, int]]:
+        """For each column of categories, the position of each value; missing values come last."""
+        return [
+            {} if is_number else {value: at for at, value in enumerate((*feature.values, None))}
+            for feature, is_number in zip(self.features, self.is_number)
+        ]
+
+    @cached_property
+    def category_tests(self) -> list[Category | None]:
+        """For each column that has categories, the test with a branch for every one."""
+        return [Category(feature.name, feature.values) if feature.values else None for feature in self.features]
+
+    def column_of(self, name: str) -> int:
+        if name not in self.positions:
+            raise OptionError(f"there is no feature {name!r}; there are {listing(self.positions)}")
+        return self.positions[name]
+
+    def directions(self, monotonic: Mapping[str, int] | None) -> dict[int, int]:
+        """Return by column whether the answer may never fall (1) or never rise (-1) as that column grows."""
+        for name, direction in (monotonic or {}).items():
+            if name not in self.positions:
+                raise OptionError(f"monotonic names {name!r}, but the features are {listing(self.positions)}")
+            if direction and not self.is_number[self.positions[name]]:
+                raise OptionError(
+                    f"monotonic names {name!r}, whose categories have no order; give one with ordered= (--ordered)"
+                )
+        return {self.positions[name]: direction for name, direction in (monotonic or {}).items() if direction}
+
+    def groups(self, rows: Rows, column: int) -> dict[Value, Rows]:
+        """Return the rows of each value, in the column's order, and last those of None if there are any."""
+        cells, found = self.columns[column], dict[Value, Rows]()
+        for row in rows:
+            found.setdefault(cells[row], []).append(row)
+        gaps = found.pop(None, None)
+        in_order = sorted(found, key=None if self.is_number[column] else self.codes[column].__getitem__)
+        return {value: found[value] for value in in_order} | ({None: gaps} if gaps else {})
+
+    def cut(self, column: int, low: float, high: float) -> Test:
+        """Return the test that parts two neighbouring numbers, or ranks, of a column."""
+        feature = self.features[column]
+        if feature.is_number:
+            return unchecked.threshold(feature.name, midpoint(low, high))
+        first_right = int(low + high) // 2 + 1
+        return unchecked.subset(feature.name, feature.values[:first_right], feature.values[first_right:])
+
+    def candidate_of(self, split: Split) -> Candidate:
+        """Return the candidate that made a split."""
+        missing = (split.missing or 0) if split.saw_missing else None
+        return Candidate(self.positions[split.test.feature], split.test, missing, split.unseen)
+
+    def partition(self, rows: Rows, candidate: Candidate) -> list[Rows]:
+        """Return the rows of each branch. The first two cases are only quicker ways to do the last."""
+        column, test, missing, _ = candidate
+        cells = self.data.columns[column]
+        left: Rows = []
+        right: Rows = []
+        if missing is None and type(test) is Threshold:
+            cut = test.value
+            for row in rows:
+                (left if cells[row] <= cut else right).append(row)
+            return [left, right]
+        if type(test) is Subset:
+            members = test.left | {None} if missing == 0 else test.left
+            for row in rows:
+                (left if cells[row] in members else right).append(row)
+            return [left, right]
+        parts: list[Rows] = [[] for _ in range(test.n_branches)]
+        for row in rows:
+            branch = test.branch(cells[row])
+            parts[missing or 0 if branch is None else branch].append(row)
+        return parts
