@@ -2,6 +2,7 @@
 
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_COLUMNS = 100_000
+MAX_SPARSE_CELLS = 100_000_000  # The zeros that the sparse rows of an ARFF file leave unwritten.
 MAX_CLASSES = 10_000
 MAX_GZIP_RATIO = 100
 GZIP_ALLOWANCE = 64_000_000  # A file may always unpack to this many bytes, however well it packs.

@@ -11,6 +11,9 @@ from puretree.base.errors import DataError, brief
 Value: TypeAlias = Any
 """A `str`, `bool`, `int` or `float`, or None for a missing cell. Which one depends on the column."""
 
+Foreign: TypeAlias = Any
+"""A row, column or frame of another library, which is known only by what it can do."""
+
 TYPE_NAMES: Mapping[type, str] = {str: "text", bool: "booleans", int: "numbers", float: "numbers"}
 _MISSING_MARKERS = (("pandas", "NA"), ("pandas", "NaT"), ("numpy.ma", "masked"))
 
@@ -27,7 +30,7 @@ def scalar(value: object) -> Value:
         return float(value) + 0.0 if value == value else None  # Adding 0.0 turns -0.0 into 0.0.
     if isinstance(value, str):
         return str.__str__(value)
-    foreign: Any = value
+    foreign: Foreign = value
     numpy_kind = getattr(getattr(value, "dtype", None), "kind", None)
     if numpy_kind == "b" and foreign.ndim == 0:
         return bool(value)
@@ -38,12 +41,21 @@ def scalar(value: object) -> Value:
         return int(foreign) if is_whole else scalar(float(foreign))
     if _is_missing_marker(value):
         return None
+    if isinstance(value, getattr(sys.modules.get("pandas"), "Interval", ())):
+        return str(value)
     raise DataError(f"{brief(value)} is a {type(value).__name__}; use text, a boolean, a number or None")
 
 
 def _is_missing_marker(value: object) -> bool:
     """A library's marker can only exist once the library is loaded, so none is imported."""
     return any(getattr(sys.modules.get(module), name, None) is value for module, name in _MISSING_MARKERS)
+
+
+def field_names(source: object) -> tuple[str, ...]:
+    """Return the names in a named tuple, or in a structured array or its row; of anything else, none."""
+    if isinstance(source, tuple):
+        return tuple(getattr(source, "_fields", ()))
+    return getattr(getattr(source, "dtype", None), "names", None) or ()
 
 
 def tidy(amount: float) -> float:

@@ -1,16 +1,17 @@
 """The DATA argument, and the options that say how to read it."""
 
+import csv
 import os
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterator
-from typing import Any
-
-from attrs import fields_dict
+from collections.abc import Iterable, Iterator
 
 from puretree.base.errors import DataError, OptionError
 from puretree.data.table import Dataset
-from puretree.model.tree import Tree
+from puretree.base.scalars import Value
+from puretree.model.forest import Model
+from puretree.model.reading import Reading
+from puretree.readers.batches import Batch
 from puretree.readers.arff import arff_like, read_arff
 from puretree.readers.csv_like import csv_batches
 from puretree.readers.csv_reader import read_csv
@@ -20,6 +21,10 @@ from puretree.readers.sources import Source, open_text
 
 DATA_HELP = f"a CSV or ARFF file (.gz too), - for standard input, or an example: {', '.join(EXAMPLES)}"
 
+_REMEMBERED = ("delimiter", "decimal", "thousands", "missing", "fold_case", "blank_strays")
+_OF_ONE_FILE = ("header", "footer", "skip_lines")
+_OF_CSV_COLUMNS = ("weights", "categorical", "numeric")
+
 
 def line_numbers(text: str) -> list[int]:
     return [int(part) for part in text.split(",")]
@@ -28,7 +33,7 @@ def line_numbers(text: str) -> list[int]:
 def add_file_arguments(parser: ArgumentParser, optional: bool = False) -> None:
     """Add DATA, and the options for how a file is written."""
     parser.add_argument("data", metavar="DATA", nargs="?" if optional else None, help=DATA_HELP)
-    add = parser.add_argument_group("how the file is written").add_argument
+    add = parser.add_argument_group("how the file is written (a saved model remembers most of these)").add_argument
     add("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default: utf-8)")
     add(
         "--delimiter",
@@ -45,6 +50,7 @@ def add_file_arguments(parser: ArgumentParser, optional: bool = False) -> None:
         "--missing", action="append", metavar="TEXT", help="a cell that means missing, in place of ? and NA; repeatable"
     )
     add("--fold-case", action=BooleanOptionalAction, help="whether categories that differ only in letter case are one")
+    add("--blank-strays", action=BooleanOptionalAction, help="whether text in a column of numbers is taken as missing")
 
 
 def add_table_arguments(parser: ArgumentParser) -> None:
@@ -52,9 +58,17 @@ def add_table_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("what the columns mean (an option for several columns can be repeated)")
     group.add_argument("--target", metavar="COLUMN", help="what to predict (default: the last column)")
     group.add_argument(
-        "--task", choices=["classification", "regression"], help="default: regression for fractions or over 30 numbers"
+        "--task", choices=["classification", "regression"], help="default: regression for numbers that look like a quantity"
     )
     group.add_argument("--weights", metavar="COLUMN", help="the column with each row's weight")
+    group.add_argument("--groups", metavar="COLUMN", help="rows with the same value here are held out together")
+    group.add_argument(
+        "--ordered",
+        action="append",
+        default=[],
+        metavar="COLUMN[=A,B,C]",
+        help="categories to cut only along this order (default: the declared or sorted one)",
+    )
     helps = {
         "categorical": "read as categories",
         "numeric": "read as numbers",
@@ -66,10 +80,11 @@ def add_table_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser)
 
 
-def _source(arguments: Namespace) -> Source:
-    name: str = arguments.data
+def _source(name: str, encoding: str) -> Source:
     if name == "-":
-        return open_text(sys.stdin.fileno(), arguments.encoding)
+        if sys.stdin is None:
+            raise DataError("standard input is closed")
+        return open_text(sys.stdin.fileno(), encoding)
     if os.path.exists(name) and not (name in EXAMPLES and os.path.isdir(name)):
         return name
     if name not in EXAMPLES:
@@ -77,33 +92,63 @@ def _source(arguments: Namespace) -> Source:
     return example_file(name)
 
 
-def _is_arff(arguments: Namespace) -> bool:
-    if not arguments.data.lower().removesuffix(".gz").endswith(".arff"):
-        return False
-    given = _file_options(arguments) | {
-        name: getattr(arguments, name, None) or None for name in ("weights", "categorical", "numeric")
-    }
-    for name, value in given.items():
-        if name != "encoding" and value is not None:
-            raise OptionError(f"--{name.replace('_', '-')} is for CSV files; an ARFF file declares its own form")
-    return True
+def _is_arff(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(".arff")
 
 
-def _file_options(arguments: Namespace) -> dict[str, Any]:
-    return {name: value for name in fields_dict(CsvOptions) if (value := getattr(arguments, name)) is not None}
+def _given(arguments: Namespace, *options: str) -> dict[str, Value]:
+    return {name: value for name in options if (value := getattr(arguments, name, None)) not in (None, [])}
+
+
+def _refuse_csv_options(arguments: Namespace) -> None:
+    for name in _given(arguments, *_REMEMBERED, *_OF_ONE_FILE, *_OF_CSV_COLUMNS):
+        raise OptionError(f"--{name.replace('_', '-')} is for CSV files; an ARFF file declares its own form")
+
+
+def _orders(texts: Iterable[str]) -> dict[str, list[str] | None]:
+    """Split each COLUMN or COLUMN=A,B,C. The values are a line of CSV, so quotes protect a comma."""
+    orders: dict[str, list[str] | None] = {}
+    for text in texts:
+        name, equals, values = text.partition("=")
+        listed = [value.strip() for row in csv.reader(values.splitlines(), skipinitialspace=True) for value in row]
+        if name in orders or (equals and not (listed and all(listed))):
+            raise OptionError(f"--ordered takes COLUMN or COLUMN=A,B,C, once for each column, not {text!r}")
+        orders[name] = listed if equals else None
+    return orders
 
 
 def read_table(arguments: Namespace) -> Dataset:
     """Read DATA to learn from."""
-    columns = {name: getattr(arguments, name) for name in ("target", "task", "ignore", "keep")}
-    if _is_arff(arguments):
-        return read_arff(_source(arguments), encoding=arguments.encoding, **columns)
-    columns |= {name: getattr(arguments, name) for name in ("weights", "categorical", "numeric")}
-    return read_csv(_source(arguments), **columns, **_file_options(arguments))
+    source = _source(arguments.data, arguments.encoding)
+    options = _given(arguments, "encoding", "target", "task", "ignore", "keep", "groups")
+    options["ordered"] = _orders(arguments.ordered)
+    if _is_arff(arguments.data):
+        _refuse_csv_options(arguments)
+        return read_arff(source, **options)
+    return read_csv(source, **options, **_given(arguments, *_REMEMBERED, *_OF_ONE_FILE, *_OF_CSV_COLUMNS))
 
 
-def read_batches(arguments: Namespace, tree: Tree, *, scoring: bool = False) -> Iterator[Dataset]:
-    """Read DATA with a tree's columns: in batches without the target, or for `scoring` in one with it."""
-    if _is_arff(arguments):
-        return iter([arff_like(_source(arguments), tree, arguments.encoding)])
-    return csv_batches(_source(arguments), tree, CsvOptions(**_file_options(arguments)), whole=scoring, targets=scoring)
+def read_like(arguments: Namespace, model: Model, name: str | None = None) -> Dataset:
+    """Read all of DATA, or of another file, with a model's columns and its target."""
+    [batch] = stream_like(arguments, model, name, whole=True)
+    return batch.data
+
+
+def stream_like(
+    arguments: Namespace, model: Model, name: str | None = None, *, whole: bool = False, copy: Iterable[str] = ()
+) -> Iterator[Batch]:
+    """Read DATA, or another file, in batches with a model's columns."""
+    path = name or arguments.data
+    source = _source(path, arguments.encoding)
+    if _is_arff(path):
+        if name is None:
+            _refuse_csv_options(arguments)
+        return iter([arff_like(source, model, arguments.encoding, copy)])
+    reading = Reading(**_given(arguments, *_REMEMBERED))
+    options = CsvOptions(reading=reading, **_given(arguments, "encoding", *_OF_ONE_FILE))
+    return csv_batches(source, model, options, whole=whole, copy=copy)
+
+
+def read_batches(arguments: Namespace, model: Model, *, scoring: bool = False) -> Iterator[Dataset]:
+    """Read DATA with a model's columns: in batches without the target, or for `scoring` in one with it."""
+    return (batch.data for batch in stream_like(arguments, model, whole=scoring))

@@ -2,19 +2,22 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+
+from attrs import evolve
 
 from puretree.analysis.regions import check_spelling
-from puretree.base.errors import OptionError, listing
+from puretree.base.errors import DataError, OptionError, listing
 from puretree.base.scalars import Value
 from puretree.cli.inputs import add_file_arguments, read_batches
 from puretree.model.features import Feature
-from puretree.model.tree import Tree
-from puretree.readers.csv_records import CsvOptions, clean
-from puretree.readers.text_column import TextColumn
+from puretree.model.forest import Model
+from puretree.model.reading import Reading
+from puretree.data.matching import matched
+from puretree.data.text_column import TextColumn
 
 
-def pairs(tree: Tree, texts: Iterable[str]) -> list[tuple[Feature, str]]:
+def pairs(tree: Model, texts: Iterable[str]) -> list[tuple[Feature, str]]:
     """Split each NAME=VALUE, where the name may itself hold an equals sign."""
     found = []
     for text in texts:
@@ -28,23 +31,22 @@ def pairs(tree: Tree, texts: Iterable[str]) -> list[tuple[Feature, str]]:
     return found
 
 
-def cell(feature: Feature, text: str) -> Value:
-    """Read one value as a file's cell would be read; an empty one, or ?, is missing."""
+def cell(feature: Feature, text: str, reading: Reading = Reading()) -> Value:
+    """Read one value as a file's cell would be read, but in plain notation first. An empty one, or ?, is missing."""
     if text in feature.values:
         return text
-    column = TextColumn(feature.name, [text], [1], CsvOptions())
-    if feature.holds == "booleans" and text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    if feature.holds in ("numbers", "booleans"):
-        if column.strays:
-            raise OptionError(f"{feature.name!r} holds {feature.holds}, not {text!r}")
-        return column.as_numbers()[0]
-    return clean(text) if column.texts else None
+    if text == "?":
+        return None
+    plain = Reading(missing=reading.missing, markers=reading.markers, units=reading.units, fold_case=False)
+    for each in plain, evolve(plain, decimal=reading.decimal, thousands=reading.thousands):
+        with suppress(DataError):
+            return matched(feature, TextColumn(feature.name, [text], None, each), each)[0]
+    raise OptionError(f"{feature.name!r} holds {feature.holds}, not {text!r}")
 
 
-def cells(feature: Feature, text: str) -> Any:
+def cells(feature: Feature, text: str) -> Value:
     """Read a value, a range LOW..HIGH with either end left open, or categories separated by commas."""
-    if feature.kind == "number":
+    if feature.is_number:
         return tuple(cell(feature, end) for end in text.split("..")) if ".." in text else cell(feature, text)
     return [cell(feature, part) for part in ([text] if text in feature.values else text.split(","))]
 
@@ -61,7 +63,7 @@ def add_row_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser, optional=True)
 
 
-def chosen_row(arguments: Namespace, tree: Tree) -> dict[str, Value]:
+def chosen_row(arguments: Namespace, tree: Model) -> dict[str, Value]:
     """Return the row that DATA, `--row` and `--set` give."""
     row: dict[str, Value] = {}
     if arguments.data is None and (arguments.row is not None or not arguments.set):
@@ -75,7 +77,7 @@ def chosen_row(arguments: Namespace, tree: Tree) -> dict[str, Value]:
             seen += len(batch)
         else:
             raise OptionError(f"there is no row {wanted}; the data has {seen} rows, counted from 0")
-    row |= {feature.name: cell(feature, text) for feature, text in pairs(tree, arguments.set)}
+    row |= {feature.name: cell(feature, text, tree.reading) for feature, text in pairs(tree, arguments.set)}
     for feature, _ in pairs(tree, arguments.set):
         check_spelling(feature, [value for value in [row[feature.name]] if value not in (None, *feature.values)])
     if absent := [name for name in tree.tested if name not in row]:

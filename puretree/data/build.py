@@ -1,35 +1,42 @@
 """`dataset`: from rows in memory to a checked `Dataset`."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable
 
 from puretree.base.errors import DataError, OptionError, brief, listing
-from puretree.base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_TARGET
-from puretree.base.options import one_of
-from puretree.base.scalars import Value
-from puretree.data.column_checks import Cells, as_labels, checked_cells, checked_weights
-from puretree.data.frames import RawColumn, raw_column, raw_columns
+from puretree.data.assembly import assemble
+from puretree.data.column_checks import own_values
+from puretree.data.frames import raw_column, raw_columns
+from puretree.data.raw_table import RawTable
+from puretree.data.roles import Orders, assign_roles, name_list
 from puretree.data.table import Dataset
-from puretree.model.features import Feature
-from puretree.model.values import FrozenMap, Task, distinct
+from puretree.data.tasks import as_classes, check_numeric, infer_task
+from puretree.model.values import Task
 
-MOST_NUMERIC_CLASSES = 30
+__all__ = ["as_classes", "check_numeric", "dataset", "infer_task", "name_list"]
 
 
 def dataset(
-    rows: Any,
-    targets: Any = None,
+    rows: object,
+    targets: object = None,
     *,
     target: str | None = None,
     names: Iterable[str] | None = None,
     categorical: Iterable[str] = (),
-    weights: Any = None,
+    weights: object = None,
     task: Task | None = None,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    ordered: Orders = None,
+    groups: object = None,
 ) -> Dataset:
     """Check rows and make a `Dataset` of them.
 
     Rows are sequences, mappings, an array or a frame. Give `targets`, one for each row, or name the `target`
-    column. Text and booleans are categories, and so are the number columns named in `categorical`.
+    column. Text and booleans are categories, and so are the number columns named in `categorical`. `ordered` maps a
+    column to its values in order. `weights` and `groups` are a column's name, or one value for each row.
+
+    Of frames and records, identifiers, dates and text that never repeats are left out with a warning, unless they
+    are named in `keep`. Plain sequences and arrays lose no column.
 
     >>> dataset([[20, "sun"], [60, None]], ["go", "stay"], names=["age", "sky"]).features[1]
     Feature(name='sky', kind='category', values=('sun',))
@@ -41,118 +48,44 @@ def dataset(
     chosen = None if names is None else name_list(names, "names")
     if chosen is not None and len(set(chosen)) < len(chosen):
         raise DataError(f"two columns have one name: {listing(chosen)}")
-    columns, size = raw_columns(rows, chosen)
+    columns, size, are_named = raw_columns(rows, chosen)
     if targets is not None:
-        if isinstance(targets, str) and targets in columns and len(targets) != size:
-            raise OptionError(f"to take the targets from a column, write target={targets!r}")
-        if target in columns:
-            raise OptionError(f"give targets or the target column {target!r}, not both")
-        outcomes = raw_column(targets, "targets")
-        series_name = getattr(targets, "name", None)
-        if target is None:
-            target = series_name if isinstance(series_name, str) and series_name else "y"
-            if target == series_name and target in columns:
-                raise DataError(f"the target {target!r} is among the rows' columns too; write target={target!r}")
-            while target in columns:
-                target += "_"
+        target = _name_for(targets, target, columns, size)
+        columns[target] = raw_column(targets, "targets")
+        if len(columns[target].cells) != size:
+            raise DataError(f"there are {size} rows but {len(columns[target].cells)} targets")
     elif target is None:
         raise OptionError("give targets, one for each row, or name the target column with target=")
     elif target not in columns:
         raise DataError(f"there is no target column {brief(target)}; the columns are {listing(columns)}")
-    else:
-        outcomes = columns.pop(target)
-    for name in name_list(categorical, "categorical"):
-        if name == target:
-            task = task or "classification"
-        elif name not in columns:
-            raise OptionError(f"categorical names {name!r}, but the columns are {listing(columns)}")
-        elif columns[name].declared is None:
-            columns[name] = RawColumn(columns[name].cells, ())
-    amounts = None if weights is None else raw_column(weights, "weights").cells
-    for what, given in ("targets", outcomes.cells), ("weights", amounts):
-        if given is not None and len(given) != size:
-            raise DataError(f"there are {size} rows but {len(given)} {what}")
-    return assemble(columns, target, outcomes, amounts, task)
-
-
-def name_list(names: Iterable[str], option: str) -> list[str]:
-    """Return the texts that an option lists; a lone text counts as one."""
-    found = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-    if not all(isinstance(name, str) for name in found):
-        raise OptionError(f"{option} must list texts, such as column names, not {brief(names)}")
-    return list(map(str, found))
-
-
-def assemble(
-    columns: Mapping[str, RawColumn],
-    target: str,
-    outcomes: RawColumn,
-    weights: Sequence[Any] | None = None,
-    task: Task | None = None,
-    skipped: Mapping[str, str] = FrozenMap(),
-) -> Dataset:
-    """Check columns of equal length, and decide their kinds and the task."""
-    one_of(None, "classification", "regression")("task", task)
-    if not outcomes.cells:
-        raise DataError("there are no rows")
-    if len(columns) > MAX_COLUMNS:
-        raise DataError(f"there are {len(columns):,} columns; the limit is {MAX_COLUMNS:,}")
-    checked = [_feature(name, column) for name, column in columns.items()]
-    labels = checked_cells(outcomes.cells, f"the target {target!r}")
-    if not all(labels.values) and None in labels.values:
-        raise DataError(f"row {labels.values.index(None)} has no target {target!r}; leave the row out")
-    task = task or ("classification" if outcomes.declared is not None else infer_task(labels))
-    classes: tuple[Value, ...] = ()
-    if task == "classification":
-        targets = as_labels(labels)
-        classes = _ordered(labels.texts or targets, outcomes.declared, target)
-        if len(classes) > MAX_CLASSES:
-            raise DataError(f"the target {target!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}")
-    else:
-        targets = labels.values
-        check_numeric(targets, target)
-    return Dataset(
-        features=tuple(feature for feature, _ in checked),
-        columns=tuple(cells for _, cells in checked),
+    table = RawTable(columns, size)
+    roles = assign_roles(
+        table,
         target=target,
-        targets=targets,
-        weights=(1,) * len(targets) if weights is None else checked_weights(weights),
-        task=task,
-        classes=classes,
-        skipped=FrozenMap(skipped),
+        categorical=categorical,
+        ignore=ignore,
+        keep=keep,
+        ordered=ordered,
+        weights=weights,
+        groups=groups,
     )
+    if are_named:
+        table = RawTable(columns | {name: own_values(name, columns[name]) for name in roles.features}, size)
+    return assemble(table, roles, task, judge=are_named)
 
 
-def check_numeric(targets: Sequence[Value], target: str) -> None:
-    """Refuse targets of one type that regression cannot take."""
-    if type(targets[0]) not in (int, float):
-        raise DataError(f"regression needs numbers, but the target {target!r} holds {brief(targets[0])}")
-    extreme = max(max(targets), min(targets), key=abs)
-    if abs(extreme) > MAX_TARGET:
-        raise DataError(
-            f"row {targets.index(extreme)} has the target {brief(extreme)}, out of the range of ±{MAX_TARGET} "
-            f"in which a variance is sure to fit a float; rescale {target!r}"
-        )
-
-
-def _feature(name: str, column: RawColumn) -> tuple[Feature, tuple[Value, ...]]:
-    cells = checked_cells(column.cells, f"column {name!r}")
-    if column.declared is None and cells.holds == "numbers":
-        return Feature(name, "number"), cells.values
-    values = as_labels(cells)
-    return Feature(name, "category", _ordered(cells.texts or values, column.declared, name)), values
-
-
-def _ordered(values: Collection[Value], declared: Sequence[Value] | None, name: str) -> tuple[Value, ...]:
-    if declared:
-        return distinct(declared, f"the declared values of {name!r}")
-    return tuple(sorted(set(values) - {None}))
-
-
-def infer_task(labels: Cells) -> Task:
-    """Return "regression" for numbers with fractions or with many values."""
-    if labels.holds != "numbers":
-        return "classification"
-    values = set(labels.values)
-    many = len(values) > MOST_NUMERIC_CLASSES
-    return "regression" if many or any(value % 1 for value in values) else "classification"
+def _name_for(targets: object, target: str | None, columns: Collection[str], size: int) -> str:
+    """Name the targets that were given apart from the rows."""
+    if isinstance(targets, str) and targets in columns and len(targets) != size:
+        raise OptionError(f"to take the targets from a column, write target={targets!r}")
+    if target in columns:
+        raise OptionError(f"give targets or the target column {target!r}, not both")
+    if target is not None:
+        return target
+    own = getattr(targets, "name", None)
+    name = own if isinstance(own, str) and own else "y"
+    if name == own and name in columns:
+        raise DataError(f"the target {name!r} is among the rows' columns too; write target={name!r}")
+    while name in columns:
+        name += "_"
+    return name

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from puretree.base.errors import DataError, brief
 from puretree.base.limits import MAX_WEIGHT
 from puretree.base.scalars import TYPE_NAMES, Value, scalar, tidy
+from puretree.data.frames import RawColumn, dates_as_text
 
 
 class Cells(NamedTuple):
@@ -18,8 +19,27 @@ class Cells(NamedTuple):
     texts: set[str] | None = None
     """The distinct values, if they are text."""
 
+    @property
+    def are_numbers(self) -> bool:
+        return self.holds == TYPE_NAMES[float]
 
-def checked_cells(cells: Sequence[Any], where: str) -> Cells:
+
+def own_values(name: str, column: RawColumn) -> RawColumn:
+    """Return a frame's or records' column with Python's own values, None where they are missing, and dates as text."""
+    types = set(map(type, column.cells)) - {type(None)}
+    if not types <= TYPE_NAMES.keys():
+        column = dates_as_text(column)
+    elif float not in types or (str not in types and _surely_finite(column.cells)):
+        return column
+    cells: list[Value] = []
+    try:
+        cells.extend(map(scalar, column.cells))
+    except DataError as error:
+        raise DataError(f"row {len(cells)}, column {name!r}: {error}") from None
+    return column._replace(cells=cells)
+
+
+def checked_cells(cells: Sequence[Value], where: str) -> Cells:
     """Check a column: no foreign type, no mix of types, and no infinity."""
     if cells and type(cells[0]) is str:  # Categories repeat, so it is quicker to check each only once.
         with suppress(TypeError):
@@ -44,7 +64,7 @@ def checked_cells(cells: Sequence[Any], where: str) -> Cells:
     return Cells(tuple(cells), names.pop() if names else None)
 
 
-def _surely_finite(numbers: Sequence[Any]) -> bool:
+def _surely_finite(numbers: Sequence[Value]) -> bool:
     try:
         return bool(-inf < sum(filter(None, numbers)) < inf)
     except OverflowError:
@@ -67,14 +87,14 @@ def as_labels(cells: Cells) -> tuple[Value, ...]:
     >>> as_labels(Cells((1.0, 1, 2.5), "numbers"))
     (1, 1, 2.5)
     """
-    if cells.holds != "numbers" or float not in (types := set(map(type, cells.values))):
+    if not cells.are_numbers or float not in (types := set(map(type, cells.values))):
         return cells.values
     if int in types:
         return tuple(int(x) if type(x) is float and x.is_integer() else x for x in cells.values)
     return tuple(map(scalar, cells.values))
 
 
-def checked_weights(weights: Sequence[Any]) -> tuple[float, ...]:
+def checked_weights(weights: Sequence[Value]) -> tuple[float, ...]:
     """Check that weights are numbers, none negative and not all zero."""
     values = checked_cells(weights, "the weights").values
     for number, weight in enumerate(values):

@@ -1,78 +1,130 @@
-"""Turn whatever holds rows (sequences, mappings, arrays, pandas or Polars frames) into columns."""
+"""Turn whatever holds rows (sequences, mappings, arrays, frames of pandas, Polars or Arrow) into columns."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from puretree.base.errors import DataError, brief, listing
+from puretree.base.scalars import Foreign, Value, field_names, scalar
 
 
 class RawColumn(NamedTuple):
     """Unchecked cells and, if the source calls them categories, the values that it declares."""
 
-    cells: Sequence[Any]
-    declared: Sequence[Any] | None = None
+    cells: Sequence[Value]
+    declared: Sequence[Value] | None = None
+    ordered: bool = False
 
 
 def is_frame(source: object) -> bool:
+    """Say whether this is a frame of pandas or Polars."""
     return all(hasattr(source, name) for name in ("__len__", "columns", "dtypes"))
 
 
-def as_list(source: Any, what: str) -> list[Any]:
+def frame_labels(source: Foreign) -> dict[str, object] | None:
+    """Return the key of each column, by name, of a frame, an Arrow table or a structured array; else None."""
+    labels = source.columns if is_frame(source) else getattr(source, "column_names", None)
+    if labels is None and getattr(source, "ndim", 0) == 1:
+        labels = field_names(source) or None
+    if labels is None:
+        return None
+    by_name = {str(label): label for label in labels}
+    if len(by_name) < len(labels):
+        raise DataError(f"two columns of the frame have one name: {listing(labels)}")
+    return by_name
+
+
+def as_list(source: Foreign, what: str) -> list[Value]:
     """Return the items of an iterable, an array or a series."""
-    for method in ("tolist", "to_list"):
-        if hasattr(source, method) and getattr(source, "ndim", 1) != 0 and not _holds_times(source):
+    for method in ("to_pylist", "tolist", "to_list"):
+        if hasattr(type(source), method) and getattr(source, "ndim", 1) != 0 and not _holds_times(source):
             return list(getattr(source, method)())
     if isinstance(source, Mapping | set | frozenset) or not isinstance(source, Iterable):
         raise DataError(f"{what} must be a sequence, not a {type(source).__name__}")
     return list(source)
 
 
-def _holds_times(array: Any) -> bool:
+def _holds_times(array: object) -> bool:
     # NumPy's tolist turns some dates into integers, which would then pass for measurements.
     return getattr(getattr(array, "dtype", None), "kind", None) in ("M", "m")
 
 
-def raw_column(source: Any, what: str) -> RawColumn:
-    """Return the cells of one column. A categorical series keeps its kind and its declared values."""
-    if is_frame(source):
-        if len(source.columns) != 1:
-            raise DataError(f"{what} must be one column, not {len(source.columns)}")
-        source = source[source.columns[0]]
-    dtype = getattr(source, "dtype", None)
-    if type(dtype).__name__ in ("CategoricalDtype", "Enum"):
-        return RawColumn(as_list(source, what), as_list(dtype.categories, what))  # type: ignore[union-attr]
-    return RawColumn(as_list(source, what))
+def raw_column(source: Foreign, what: str) -> RawColumn:
+    """Return the cells of one column. A categorical one keeps its declared values, and whether they have an order."""
+    if (labels := frame_labels(source)) is not None:
+        if len(labels) != 1:
+            raise DataError(f"{what} must be one column, not {len(labels)}")
+        source = source[next(iter(labels.values()))]
+    cells, kind = as_list(source, what), getattr(source, "dtype", None)
+    if hasattr(categories := getattr(kind, "categories", None), "dtype"):
+        declared = as_list(categories, what)
+        if hasattr(categories, "closed"):  # The intervals of `cut` and `qcut`.
+            texts = {interval: scalar(interval) for interval in declared}
+            cells, declared = list(map(texts.get, cells)), list(texts.values())
+        return RawColumn(cells, declared, bool(getattr(kind, "ordered", False)))
+    if hasattr(kind := getattr(source, "type", None), "index_type"):  # Arrow's categories.
+        chunks = getattr(source, "chunks", [source])
+        declared = [value for chunk in chunks for value in chunk.dictionary.to_pylist() if value is not None]
+        return RawColumn(cells, list(dict.fromkeys(declared)), source.type.ordered)
+    return RawColumn(cells)
 
 
-def frame_labels(frame: Any) -> dict[str, Any]:
-    """Return a frame's own label for each column name."""
-    labels = {str(label): label for label in frame.columns}
-    if len(labels) < len(frame.columns):
-        raise DataError(f"two columns of the frame have one name: {listing(frame.columns)}")
-    return labels
+def dates_as_text(column: RawColumn) -> RawColumn:
+    """Write any dates and times as a file would hold them.
 
-
-def raw_columns(source: Any, names: Sequence[str] | None) -> tuple[dict[str, RawColumn], int]:
-    """Return the columns by name, and the number of rows.
-
-    `names` names the cells of sequences, and selects and orders the keys of mappings and frames.
+    >>> from datetime import datetime
+    >>> dates_as_text(RawColumn([datetime(2024, 1, 31), None])).cells
+    ['2024-01-31', None]
     """
-    if is_frame(source):
-        labels = frame_labels(source)
+    examples = dict(zip(map(type, column.cells), column.cells))
+    kinds = {kind for kind, cell in examples.items() if _is_date(cell)}
+    if not kinds:
+        return column
+
+    def written(cells: Sequence[Value]) -> list[Value]:
+        return [_date_text(cell) if type(cell) in kinds else cell for cell in cells]
+
+    return RawColumn(written(column.cells), column.declared and written(column.declared), column.ordered)
+
+
+def _is_date(cell: object) -> bool:
+    return hasattr(cell, "strftime") or getattr(getattr(cell, "dtype", None), "kind", None) == "M"
+
+
+def _date_text(moment: object) -> str | None:
+    return re.sub(r"[T ]00:00(:00(\.0+)?)?$", "", str(moment)) if moment == moment else None
+
+
+class Columns(NamedTuple):
+    """A table's columns, its number of rows, and whether it came with names of its own."""
+
+    by_name: dict[str, RawColumn]
+    size: int
+    are_named: bool
+
+
+def raw_columns(source: Foreign, names: Sequence[str] | None) -> Columns:
+    """Return the columns. `names` names the cells of sequences, and selects and orders columns that have names."""
+    labels = frame_labels(source)
+    if labels is not None and (labels.keys() >= set(names or ()) or not field_names(source)):
         for name in names or ():
             if name not in labels:
                 raise DataError(f"the frame has no column {name!r}; it has {listing(labels)}")
         chosen = labels if names is None else names
-        return {name: raw_column(source[labels[name]], name) for name in chosen}, len(source)
+        return Columns({name: raw_column(source[labels[name]], name) for name in chosen}, len(source), True)
     rows = as_list(source, "rows")
     if not rows:
         raise DataError("there are no rows")
-    read = _mapping_columns if hasattr(rows[0], "keys") else _sequence_columns
-    return read(rows, names), len(rows)
+    if hasattr(rows[0], "keys"):
+        return Columns(_mapping_columns(rows, names), len(rows), True)
+    if (own := field_names(rows[0])) and set(own) >= set(names or ()):
+        columns = _sequence_columns(rows, own)
+        return Columns({name: columns[name] for name in names or own}, len(rows), True)
+    return Columns(_sequence_columns(rows, names), len(rows), False)
 
 
-def _mapping_columns(rows: list[Any], names: Sequence[str] | None) -> dict[str, RawColumn]:
+def _mapping_columns(rows: list[Foreign], names: Sequence[str] | None) -> dict[str, RawColumn]:
     for number, row in enumerate(rows):
         if not hasattr(row, "keys"):
             raise DataError(f"row {number} is {brief(row)}, but row 0 is a mapping")
@@ -91,13 +143,13 @@ def _mapping_columns(rows: list[Any], names: Sequence[str] | None) -> dict[str, 
     return {name: RawColumn([row[name] for row in rows]) for name in names}
 
 
-def _sequence_columns(rows: list[Any], names: Sequence[str] | None) -> dict[str, RawColumn]:
+def _sequence_columns(rows: list[Foreign], names: Sequence[str] | None) -> dict[str, RawColumn]:
     if not {list, tuple}.issuperset(map(type, rows)):
         for number, row in enumerate(rows):
-            if isinstance(row, str | bytes) or not isinstance(row, Iterable) or hasattr(row, "keys"):
+            is_sequence = isinstance(row, Iterable) or field_names(row)
+            if isinstance(row, str | bytes) or not is_sequence or hasattr(row, "keys"):
                 raise DataError(f"row {number} must be a sequence of cells, such as [1.5], not {brief(row)}")
-        names = getattr(rows[0], "_fields", None) if names is None else names
-        rows = [as_list(row, f"row {number}") for number, row in enumerate(rows)]
+        rows = [list(row) if field_names(row) else as_list(row, f"row {number}") for number, row in enumerate(rows)]
     width = len(rows[0] if names is None else names)
     if set(map(len, rows)) != {width}:
         number = next(number for number, row in enumerate(rows) if len(row) != width)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import Any
+from typing import TypeVar
 
 from attrs import evolve, field, frozen
 
@@ -15,8 +15,10 @@ from puretree.model.features import Feature
 from puretree.model.reading import Reading
 from puretree.model.values import FrozenMap, Task
 
+Item = TypeVar("Item")
 
-def pick(cells: Sequence[Any] | Mapping[Any, Any], indices: Sequence[Any]) -> tuple[Any, ...]:
+
+def pick(cells: Sequence[Item] | Mapping[Value, Item], indices: Sequence[Value]) -> tuple[Item, ...]:
     """Return the cells at the given positions or keys.
 
     >>> pick("abc", [2, 0])

@@ -1,21 +1,110 @@
 """`Reading`: what a second file needs, to be read as a model's own table was."""
 
-from attrs import frozen
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from puretree.base.errors import DataError, listing
+from attrs import field, fields, frozen
+
+from puretree.base.errors import DataError, OptionError, brief, listing
+from puretree.base.options import one_of, option
+from puretree.base.scalars import Value
+from puretree.model.values import FrozenMap
+
+_DECIMAL = one_of(None, ".", ",")
+_THOUSANDS = one_of(None, ",", ".", " ", "'")
+_ANSWER = one_of(None, True, False)
+
+
+class Unit(NamedTuple):
+    """What stands before and after each number of a column, and its notation if that is not the file's."""
+
+    before: str
+    after: str
+    decimal: str | None = None
+    thousands: str | None = None
+
+
+def _texts(given: Iterable[str], what: str) -> tuple[str, ...]:
+    texts = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    if not all(isinstance(text, str) for text in texts):
+        raise OptionError(f"{what} must list texts, not {brief(given)}")
+    return tuple(map(str, texts))
+
+
+def _columns(names: Iterable[str]) -> tuple[str, ...]:
+    return _texts(names, "columns")
+
+
+def _markers(markers: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({marker.strip() for marker in _texts(markers, "missing")}))
+
+
+def _given_markers(markers: Iterable[str] | None) -> tuple[str, ...] | None:
+    return None if markers is None else _markers(markers)
+
+
+def _units(units: Mapping[str, Iterable[Value]]) -> FrozenMap[str, Unit]:
+    if not isinstance(units, Mapping):
+        raise OptionError(f"units must map columns to units, not {brief(units)}")
+    for name, unit in units.items():
+        match unit:
+            case [str(), str(), decimal, thousands]:
+                _DECIMAL(f"the decimal mark of {name!r}", decimal)
+                _THOUSANDS(f"the thousands separator of {name!r}", thousands)
+            case _:
+                raise OptionError(f"the unit of {name!r} must be two texts and a notation, not {brief(unit)}")
+    return FrozenMap((name, Unit(*unit)) for name, unit in units.items())
+
+
+def _one_character(name: str, value: object) -> None:
+    if value is not None and not (isinstance(value, str) and len(value) == 1 and value not in '"\r\n\0'):
+        raise OptionError(f"{name} must be one character, and not a quote or line end, not {brief(value)}")
 
 
 @frozen(kw_only=True)
 class Reading:
-    """The default stands for a table that was read with no option, or that came from no file."""
+    """The default stands for a table that was read with no option, or that came from no file.
+
+    >>> Reading(missing=["-999"], thousands=".").record()
+    {'thousands': '.', 'missing': ['-999']}
+    """
+
+    delimiter: str | None = option(None, _one_character)
+    decimal: str | None = option(None, _DECIMAL)
+    thousands: str | None = option(None, _THOUSANDS)
+    missing: tuple[str, ...] | None = field(default=None, converter=_given_markers)
+    fold_case: bool | None = option(None, _ANSWER)
+    blank_strays: bool | None = option(None, _ANSWER)
+    """Those six are the options of `read_csv`. The rest is what the file itself showed."""
+    markers: tuple[str, ...] = field(default=(), converter=_markers)
+    """Such as NA, if the number columns used it, which makes it missing among text too."""
+    units: FrozenMap[str, Unit] = field(default=FrozenMap(), converter=_units)
+    headerless: bool = option(False, one_of(True, False))
+    closing_delimiter: bool = option(False, one_of(True, False))
+    columns: tuple[str, ...] = field(default=(), converter=_columns)
+    """The file's columns, with "" for one that was not used, unless they were the features and then the target."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.decimal and self.decimal == self.thousands:
+            raise OptionError(f"decimal and thousands cannot both be {self.decimal!r}")
 
     def record(self) -> dict[str, object]:
         """Return what differs from the default, as plain data for a model file."""
-        return {}
+        facts = {fact.name: value for fact in fields(Reading) if (value := getattr(self, fact.name)) != fact.default}
+        return {name: _plain(value) for name, value in facts.items()}
 
     @classmethod
-    def from_record(cls, record: dict[str, object]) -> "Reading":
+    def from_record(cls, record: Mapping[str, Value]) -> "Reading":
         """Check and read what `record` gave."""
-        if record:
-            raise DataError(f"the reading has the unknown keys {listing(record)}")
-        return cls()
+        if unknown := record.keys() - {fact.name for fact in fields(cls)}:
+            raise DataError(f"the reading has the unknown keys {listing(sorted(unknown))}")
+        try:
+            return cls(**record)
+        except OptionError as error:
+            raise DataError(f"in the reading, {error}") from None
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return list(value) if isinstance(value, tuple) else value

@@ -1,15 +1,17 @@
 """Check a row against a tree's features."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from puretree.base.errors import DataError, brief, listing
-from puretree.base.scalars import Value, scalar
+from puretree.base.scalars import Foreign, Value, field_names, scalar
 from puretree.model.features import Feature
 from puretree.model.forest import Model
 
-Row: TypeAlias = Any
+Row: TypeAlias = Foreign
 """A mapping of names to cells, or a sequence of cells, from any library."""
+
+_RENAMED_HINT = "a named tuple cannot have a name such as 'a b', so pass the frame itself; tuple(row) goes by position"
 
 
 def checked_row(tree: Model, row: Row) -> dict[str, Value]:
@@ -17,15 +19,15 @@ def checked_row(tree: Model, row: Row) -> dict[str, Value]:
 
     Of a mapping, only the features that the tree tests are read.
     """
-    if hasattr(row, "_asdict") and tree.tested.keys() <= set(row._fields):
-        row = row._asdict()
+    if (names := field_names(row)) and not goes_by_position(tree, names):
+        row = dict(zip(names, row))
     if hasattr(row, "keys"):
         keys = {str(key): key for key in list(row.keys())}  # A frame's columns may be numbered, not named.
         for name in tree.tested:
             if name not in keys:
                 raise DataError(
                     f"there is no column {name!r}, which the tree tests (found {listing(row.keys())}); "
-                    "give None for a missing value"
+                    + (_RENAMED_HINT if names else "give None for a missing value")
                 )
         return {name: checked_cell(feature, row[keys[name]]) for name, feature in tree.tested.items()}
     cells = row.tolist() if hasattr(row, "tolist") else row
@@ -40,14 +42,20 @@ def checked_row(tree: Model, row: Row) -> dict[str, Value]:
     return {feature.name: checked_cell(feature, cell) for feature, cell in zip(tree.features, cells)}
 
 
+def goes_by_position(model: Model, names: Sequence[str]) -> bool:
+    """Say whether a row's own names can be set aside, since the model's table had none."""
+    unnamed = all(feature.name == f"x{at}" for at, feature in enumerate(model.features))
+    return unnamed and not model.by_name and not any(feature.name in names for feature in model.features)
+
+
 def checked_cell(feature: Feature, cell: object) -> Value:
     """Return a cell as Python's own value, if the feature can hold it. Booleans count as 0 and 1."""
     try:
         value = scalar(cell)
     except DataError as error:
         raise DataError(f"column {feature.name!r}: {error}") from None
-    if value is not None and feature.holds and (feature.holds == "text") != (type(value) is str):
-        known = f"; its categories are {listing(feature.values, limit=5)}" * bool(feature.values)
+    if value is not None and feature.holds and feature.is_text != (type(value) is str):
+        known = f"; its categories are {listing(feature.values, limit=5)}" if feature.values else ""
         raise DataError(f"column {feature.name!r} holds {feature.holds}, not {brief(value)}{known}")
     return value
 

@@ -1,112 +1,115 @@
-"""Read a CSV file with a tree's columns and kinds, in batches."""
+"""Read a CSV file as a model's own table was read, in batches."""
 
-from collections.abc import Iterator, Sequence
-from itertools import count, islice, starmap
-from warnings import warn
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import count, islice
 
-from puretree.base.errors import DataError, DataWarning, listing
-from puretree.base.scalars import Value
-from puretree.data.table import Dataset
-from puretree.model.features import Feature
-from puretree.model.tree import Tree, expect_tree
+from attrs import evolve
+
+from puretree.base.errors import DataError, listing
+from puretree.data.like import find_columns, table_like
+from puretree.data.raw_table import RawTable
+from puretree.data.spelling import clean
+from puretree.data.text_column import TextColumn
+from puretree.model.forest import Model, expect_model
+from puretree.model.reading import Reading
+from puretree.readers.batches import Batch, columns_to_copy
 from puretree.readers.csv_checks import check_decimal_points
-from puretree.readers.csv_records import (
-    NO_HEADER_HINT,
-    TITLE_HINT,
-    CsvOptions,
-    Record,
-    Sheet,
-    column_finder,
-    read_sheet,
-)
-from puretree.readers.sources import Source, reading
-from puretree.readers.text_column import TextColumn
+from puretree.readers.csv_records import NO_HEADER_HINT, TITLE_HINT, CsvOptions, Record, Sheet, read_sheet
+from puretree.readers.sources import Source, lines_of
 
 BATCH_CELLS = 50_000
 
 
 def csv_batches(
-    source: Source, tree: Tree, options: CsvOptions, *, whole: bool = False, targets: bool = True
-) -> Iterator[Dataset]:
-    """Yield every row of the file, in at least one `Dataset`, and in just one if `whole`."""
-    gaps: list[int] = []
-
-    def on_gap(line: int) -> None:
-        if not gaps:
-            gaps.append(line)
-            warn(f"left out rows of empty cells, the first on line {line}, so later rows move up", DataWarning, 2)
-
-    with reading(source, options.encoding) as lines:
-        yield from sheet_batches(read_sheet(lines, options, on_gap), tree, options, whole=whole, targets=targets)
-
-
-def sheet_batches(
-    sheet: Sheet, tree: Tree, options: CsvOptions, *, whole: bool, targets: bool = True
-) -> Iterator[Dataset]:
-    """Do the work of `csv_batches` on records of any origin."""
-    outcome = expect_tree(tree).outcome
-    *positions, target_position = _positions(sheet, tree, options)
-    size = None if whole else 1 + BATCH_CELLS // max(len(sheet.names), len(positions))
-    batch = list(islice(sheet.records, size))
-    wanted = [*zip(tree.features, positions), (outcome, target_position if targets else None)]
-    for turn in count():
-        texts = [(_column(feature, at, batch, options), feature) for feature, at in wanted]
-        if not turn:
-            check_decimal_points(sheet, [column for column, feature in texts if feature.kind == "number"])
-        *columns, labels = starmap(_read, texts)
-        yield Dataset(
-            features=tuple(map(_widened, tree.features, columns)),
-            columns=tuple(columns),
-            target=tree.target,
-            targets=labels,
-            weights=(1,) * len(batch),
-            task=tree.task,
-            classes=_widened(outcome, labels).values,
-        )
-        if not (batch := list(islice(sheet.records, size))):
-            return
+    source: Source, model: Model, options: CsvOptions, *, whole: bool = False, copy: Iterable[str] = ()
+) -> Iterator[Batch]:
+    """Yield every row of the file in at least one batch; or, if `whole`, in just one, which has the targets too."""
+    reading = options.over(expect_model(model).reading)
+    with lines_of(source, options.encoding) as lines:
+        sheet = read_sheet(lines, options, reading, is_header=partial(_is_header, model), keep_empty=True)
+        size = None if whole else 1 + BATCH_CELLS // max(len(sheet.names), len(model.features))
+        records = list(islice(sheet.records, size))
+        places = _places_by_name(sheet, model) if sheet.has_header else _places_by_order(sheet, model, records)
+        if not whole:
+            places.pop(model.target, None)
+        copied = {name: sheet.columns.index(name) for name in columns_to_copy(sheet.columns, copy)}
+        numbers = [feature.name for feature in model.features if feature.is_number and feature.name in places]
+        for turn in count():
+            while True:
+                columns = _columns(records, places, reading)
+                used = [marker for name in numbers for marker in columns[name].markers]
+                reading = evolve(reading, markers=[*reading.markers, *used])
+                # Whether NA among text is missing may show only further down, and a row's answer must not depend
+                # on where a batch ends.
+                in_doubt = numbers and _has_unknown_marker(model, columns, reading)
+                if not in_doubt or not (more := list(islice(sheet.records, len(records)))):
+                    break
+                records += more
+            if not turn:
+                check_decimal_points(sheet, [columns[name] for name in numbers])
+            table = RawTable(columns, len(records), [line for line, _ in records], reading)
+            copies = {name: [cells[at] for _, cells in records] for name, at in copied.items()}
+            yield Batch(table_like(model, table), dict(copies))
+            if not (records := list(islice(sheet.records, size))):
+                return
 
 
-def _positions(sheet: Sheet, tree: Tree, options: CsvOptions) -> list[int | None]:
-    """Return the column of each feature and then of the target, or None for one that is absent."""
-    width = len(tree.features)
-    if options.header is False:
-        if tree.by_name or len(sheet.names) not in (width, width + 1):
-            raise DataError(
-                f"line {sheet.line} has {len(sheet.names)} cells; with no header the columns must be the "
-                f"tree's {width} declared features in order, and then perhaps the target"
-            )
-        return [*range(width), width if len(sheet.names) > width else None]
-    names = [*(feature.name for feature in tree.features), tree.target]
-    own = set(names)
-    find = column_finder([name or f"column {at + 1}" for at, name in enumerate(sheet.names)])
-    positions = []
-    for name in names:
-        at = find(name)
-        if at is not None and sheet.names[at] != name and sheet.names[at] in own:
-            at = None  # That column is another feature's, by its very name.
-        if at is None and name in tree.tested:
+def _columns(records: Sequence[Record], places: Mapping[str, int], reading: Reading) -> dict[str, TextColumn]:
+    lines = [line for line, _ in records]
+    return {name: TextColumn(name, [cells[at] for _, cells in records], lines, reading) for name, at in places.items()}
+
+
+def _has_unknown_marker(model: Model, columns: Mapping[str, TextColumn], reading: Reading) -> bool:
+    return any(
+        marker not in reading.markers and marker not in feature.values
+        for name, feature in model.tested.items()
+        if feature.is_text
+        for marker in columns[name].markers
+    )
+
+
+def _is_header(model: Model, cells: Sequence[str]) -> bool:
+    """Where the model's own file had no header, a first row is data if it has a number or a known category."""
+    if not model.reading.headerless:
+        return True
+    names = {model.target, *(feature.name for feature in model.features)}
+    texts = TextColumn("", cells, None, model.reading)
+    if not names.isdisjoint(text.lower() for text in texts.tally):
+        return True
+    known = {value for feature in (*model.features, model.outcome) for value in feature.values}
+    numbered = list(map(clean, cells)) == list(map(str, range(len(cells)))) and len(cells) > 2  # As pandas writes.
+    has_digits = any(text.strip("+-$€£¥.'")[:1].isdigit() for text in texts.tally)
+    return numbered or not (has_digits or known.intersection(texts.tally) or not texts.strays)
+
+
+def _places_by_name(sheet: Sheet, model: Model) -> dict[str, int]:
+    found = find_columns(model, sheet.columns, [*(feature.name for feature in model.features), model.target])
+    for name in model.tested:
+        if name not in found:
             raise DataError(
                 f"line {sheet.line} has no column {name!r}, which the tree tests; it has {listing(sheet.names)}. "
                 f"Rename a column, {TITLE_HINT} or, {NO_HEADER_HINT}"
             )
-        positions.append(at)
-    return positions
+    places = {name: at for at, name in enumerate(sheet.columns)}
+    return {name: places[own] for name, own in found.items()}
 
 
-def _column(feature: Feature, at: int | None, batch: Sequence[Record], options: CsvOptions) -> TextColumn:
-    cells = [""] * len(batch) if at is None else [cells[at] for _, cells in batch]
-    return TextColumn(feature.name, cells, [line for line, _ in batch], options)
-
-
-def _read(column: TextColumn, feature: Feature) -> tuple[Value, ...]:
-    if feature.holds == "numbers":
-        return column.as_numbers()
-    return column.as_booleans() if feature.holds == "booleans" else column.as_categories(feature.values)
-
-
-def _widened(feature: Feature, cells: Sequence[Value]) -> Feature:
-    """Add the categories that only this file has."""
-    if feature.kind == "number" or not (fresh := set(cells).difference(feature.values, [None])):
-        return feature
-    return Feature(feature.name, feature.kind, (*feature.values, *sorted(fresh)))
+def _places_by_order(sheet: Sheet, model: Model, records: Sequence[Record]) -> dict[str, int]:
+    """With no header, the number of cells says which of the possible layouts a file has."""
+    if model.by_name:
+        raise DataError("this tree was written without features, so a file needs a header that names its columns")
+    features = [feature.name for feature in model.features]
+    own = model.reading.columns if {*features} <= {*model.reading.columns} else [*features, model.target]
+    layouts = own, [name for name in own if name != model.target], features, [*features, model.target]
+    widths = [len(sheet.names)]
+    if not any(cells[-1].strip() for _, cells in records):  # A delimiter may close each line.
+        widths.insert(0 if model.reading.closing_delimiter else 1, len(sheet.names) - 1)
+    for width in widths:
+        for layout in layouts:
+            if len(layout) == width:
+                return {name: at for at, name in enumerate(layout) if name}
+    raise DataError(
+        f"line {sheet.line} has {len(sheet.names)} cells; with no header, a file must have the {len(own)} columns of "
+        f"the model's own table, or those without the target, or just its {len(features)} features, in their order"
+    )

@@ -1,19 +1,28 @@
 """`read_csv`: from a file as people save it to a `Dataset`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from puretree.base.errors import DataError, OptionError, listing
-from puretree.data.frames import RawColumn
+from attrs import evolve
+
+from puretree.base.errors import OptionError
+from puretree.data.assembly import assemble
+from puretree.data.raw_table import column_finder
+from puretree.data.roles import Orders, Roles, assign_roles, name_list
 from puretree.data.table import Dataset
-from puretree.model.tree import Tree
+from puretree.data.text_column import TextColumn
+from puretree.model.forest import Model
+from puretree.model.reading import Reading
 from puretree.model.values import Task
-from puretree.readers.column_choice import column_chooser, finish
-from puretree.readers.column_kinds import holds_numbers, reason_to_skip
-from puretree.readers.csv_checks import check_decimal_points, check_footer, check_header
+from puretree.readers.csv_checks import (
+    check_decimal_points,
+    check_letter_case,
+    check_points_with_units,
+    warn_of_padded_counts,
+)
 from puretree.readers.csv_like import csv_batches
-from puretree.readers.csv_records import TITLE_HINT, CsvOptions, Sheet, read_sheet
-from puretree.readers.sources import Source, reading
-from puretree.readers.text_column import TextColumn
+from puretree.readers.csv_records import CsvOptions, read_sheet
+from puretree.readers.csv_table import csv_table
+from puretree.readers.sources import Source, lines_of
 
 
 def read_csv(
@@ -24,9 +33,11 @@ def read_csv(
     numeric: Iterable[str] = (),
     ignore: Iterable[str] = (),
     keep: Iterable[str] = (),
+    ordered: Orders = None,
     weights: str | None = None,
+    groups: object = None,
     task: Task | None = None,
-    like: Tree | None = None,
+    like: Model | None = None,
     encoding: str = "utf-8",
     delimiter: str | None = None,
     header: bool | None = None,
@@ -36,98 +47,66 @@ def read_csv(
     thousands: str | None = None,
     missing: Iterable[str] | None = None,
     fold_case: bool | None = None,
+    blank_strays: bool | None = None,
 ) -> Dataset:
     """Read a path (`.gz` too) or an open text file. The target is the last column unless it is named.
 
-    With `like`, the file is read with that tree's columns and kinds, every row is kept, and the target may be
-    absent. docs/data.md explains each option.
+    With `like`, the file is read as that model's table was, every row is kept, and the target may be absent.
+    docs/data.md explains each option.
 
     >>> from io import StringIO
     >>> read_csv(StringIO("code;size;y\\n007;1.5;a\\n07;NA;b\\n")).rows
     (('007', 1.5), ('07', None))
     """
-    options = CsvOptions(
-        encoding=encoding,
+    reading = Reading(
         delimiter=delimiter,
-        header=header,
-        footer=footer,
-        skip_lines=skip_lines,
         decimal=decimal,
         thousands=thousands,
         missing=missing,
         fold_case=fold_case,
+        blank_strays=blank_strays,
     )
+    options = CsvOptions(encoding=encoding, header=header, footer=footer, skip_lines=skip_lines, reading=reading)
     if like is not None:
-        if any((target, categorical, numeric, ignore, keep, weights, task)):
+        if any((target, categorical, numeric, ignore, keep, ordered, weights, task)) or groups is not None:
             raise OptionError("like= takes the target, columns, kinds and task from the tree; name none of them")
-        [data] = csv_batches(source, like, options, whole=True)
-        return data
-    with reading(source, encoding) as lines:
-        sheet = read_sheet(lines, options)
-        columns = _text_columns(sheet, options)
-        choose = column_chooser([column.name for column in columns])
-        texts, numbers = choose("categorical", categorical), choose("numeric", numeric)
-        if both := texts & numbers:
-            raise OptionError(f"{listing(columns[at].name for at in both)} cannot be categorical and numeric")
-        ignored, forced = choose("ignore", ignore), choose("keep", keep) | texts | numbers
-        weighing = choose("weights", () if weights is None else [weights])
-        others = [at for at in range(len(columns)) if at not in ignored and at not in weighing]
-        [goal] = choose("target", [target]) if target is not None else others[-1:] or [len(columns) - 1]
-        if goal in weighing:
-            raise OptionError(f"{columns[goal].name!r} cannot be both the target and the weights")
-        if task == "regression":
-            numbers.add(goal)
-        check_decimal_points(sheet, [columns[at] for at in others if at not in texts])
-
-        def read(at: int) -> RawColumn:
-            if at in numbers:
-                return RawColumn(columns[at].as_numbers())
-            if at not in texts and holds_numbers(columns[at]):
-                remedy = "; if the column holds categories, name it in categorical= (--categorical)"
-                return RawColumn(columns[at].as_numbers(remedy))
-            return RawColumn(columns[at].as_categories())
-
-        features, skipped = {}, {}
-        for at in others:
-            if at != goal and at not in forced and (reason := reason_to_skip(columns[at], sheet.names[at])):
-                skipped[columns[at].name] = reason
-            elif at != goal:
-                features[columns[at].name] = read(at)
-        amounts = _weights(columns[min(weighing)]) if weighing else None
-        return finish(features, columns[goal].name, read(goal), columns[goal].lines, skipped, task, amounts)
-
-
-def _weights(column: TextColumn) -> tuple[float, ...]:
-    weights = column.as_numbers()
-    for line, weight in zip(column.lines, weights):
-        if weight is None or weight < 0:
-            raise DataError(f"line {line}, column {column.name!r}: a weight must be a number of at least 0")
-    return weights
-
-
-def _text_columns(sheet: Sheet, options: CsvOptions) -> list[TextColumn]:
-    lines: list[int] = []
-    cells: list[str] = []
-    for line, record in sheet.records:
-        lines.append(line)
-        cells += record
-    width = len(sheet.names)
-    if width < 2:
-        raise DataError(
-            f"line {sheet.line} has one column, and a table needs a feature and a target; "
-            f"name the delimiter with delimiter= (--delimiter), or {TITLE_HINT}"
+        [batch] = csv_batches(source, like, options, whole=True)
+        return batch.data
+    with lines_of(source, encoding) as lines:
+        sheet, numeric = read_sheet(lines, options, reading), name_list(numeric, "numeric")
+        table, columns = csv_table(sheet, options, list(filter(None, map(column_finder(sheet.columns), numeric))))
+        roles = assign_roles(
+            table,
+            target=target,
+            categorical=categorical,
+            numeric=numeric,
+            ignore=ignore,
+            keep=keep,
+            ordered=ordered,
+            weights=weights,
+            groups=groups,
         )
-    if not lines:
-        raise DataError(f"there are no rows below the header on line {sheet.line}")
-    columns = [
-        TextColumn(name or f"column {at + 1}", cells[at::width], lines, options) for at, name in enumerate(sheet.names)
-    ]
-    if len({column.name for column in columns}) < width:
-        raise DataError(f"line {sheet.line}: a column has no name; name it, or {TITLE_HINT}")
-    if options.header is None:
-        check_header(sheet, columns)
-    if options.header is False and not columns[-1].texts:  # A delimiter at the end of each line.
-        columns.pop()
-    if options.footer is None:
-        check_footer(columns)
-    return columns
+        undeclared = [columns[name] for name in (*roles.features, roles.target) if name not in roles.categorical]
+        check_decimal_points(sheet, undeclared)
+        for column in undeclared:
+            check_points_with_units(column)
+        data = assemble(table, roles, task)
+        _check_categories(data, columns, roles)
+        return evolve(data, reading=_remembered(data, list(columns)))
+
+
+def _check_categories(data: Dataset, columns: Mapping[str, TextColumn], roles: Roles) -> None:
+    texts = [feature.name for feature in data.features if feature.is_text]
+    for name in [*texts, data.target] if isinstance(data.targets[0], str) else texts:
+        if not roles.ordered.get(name):
+            check_letter_case(columns[name])
+        if name in texts and name not in roles.categorical:
+            warn_of_padded_counts(columns[name])
+
+
+def _remembered(data: Dataset, names: list[str]) -> Reading:
+    """Add the columns' places to the reading, and drop all mention of those that are not used."""
+    used = [*(feature.name for feature in data.features), data.target]
+    own = set(used)
+    places = () if names == used else [name if name in own else "" for name in names]
+    return evolve(data.reading, columns=places, units={n: unit for n, unit in data.reading.units.items() if n in own})

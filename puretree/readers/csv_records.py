@@ -2,18 +2,19 @@
 
 import csv
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
-from unicodedata import normalize
+from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from puretree.base.errors import DataError, OptionError, brief, listing
 from puretree.base.limits import MAX_COLUMNS
 from puretree.base.options import one_of, option, whole
-from puretree.data.build import name_list
+from puretree.data.notation import Notation, parse_numbers
+from puretree.data.spelling import clean, is_quoted, unquoted
+from puretree.model.reading import Reading, Unit
 
 
 def _line_numbers(numbers: Iterable[int]) -> frozenset[int]:
@@ -25,32 +26,26 @@ def _line_numbers(numbers: Iterable[int]) -> frozenset[int]:
     return frozenset(listed)
 
 
-def _markers(markers: Iterable[str] | None) -> frozenset[str] | None:
-    return None if markers is None else frozenset(marker.strip() for marker in name_list(markers, "missing"))
-
-
-def _one_character(name: str, value: Any) -> None:
-    if value is not None and not (isinstance(value, str) and len(value) == 1 and value not in '"\r\n\0'):
-        raise OptionError(f"{name} must be one character, and not a quote or line end, not {brief(value)}")
-
-
 @frozen(kw_only=True)
 class CsvOptions:
     """The options of `read_csv` that hold for any file. Where one is None, a doubtful file is refused."""
 
     encoding: str = "utf-8"
-    delimiter: str | None = option(None, _one_character)
     header: bool | None = option(None, one_of(None, True, False))
     footer: bool | None = option(None, one_of(None, True, False))
     skip_lines: frozenset[int] = field(default=frozenset(), converter=_line_numbers)
-    decimal: str | None = option(None, one_of(None, ".", ","))
-    thousands: str | None = option(None, one_of(None, ",", ".", " ", "'"))
-    missing: frozenset[str] | None = field(default=None, converter=_markers)
-    fold_case: bool | None = option(None, one_of(None, True, False))
+    reading: Reading = Reading()
+    """Those that a model remembers."""
 
-    def __attrs_post_init__(self) -> None:
-        if self.decimal and self.decimal == self.thousands:
-            raise OptionError(f"decimal and thousands cannot both be {self.decimal!r}")
+    def over(self, remembered: Reading) -> Reading:
+        """Return a model's reading, with the options that were given in place of its own."""
+        given = {name: getattr(self.reading, name) for name in self.reading.record()}
+        if self.reading.decimal or self.reading.thousands:
+            decimal = None if remembered.decimal == self.reading.thousands else remembered.decimal
+            thousands = None if remembered.thousands == self.reading.decimal else remembered.thousands
+            units = {name: Unit(unit.before, unit.after) for name, unit in remembered.units.items()}
+            given = {"decimal": decimal, "thousands": thousands, "units": units} | given
+        return evolve(remembered, **given)
 
 
 Record = tuple[int, list[str]]
@@ -61,70 +56,100 @@ NO_HEADER_HINT = "if the file has no header, say header=False (--no-header)"
 FOOTER_HINT = "say footer=True (--footer) to leave it out, or footer=False (--no-footer) if it is data"
 
 _DELIMITERS = ",;\t|"
+_DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)
+_QUOTED_OR_SPACE = re.compile(r'(?<!\S)("[^"]*(?:""[^"]*)*")|[ \t\f\v]+')
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt)\b.{0,12}", re.IGNORECASE)
 
 
 class Sheet(NamedTuple):
-    """A file's column names ("" where it gives none), the header's line, the delimiter and the records."""
+    """A file's column names ("" where it gives none), the line of its first row, the delimiter and the records."""
 
     names: list[str]
     line: int
     delimiter: str
+    has_header: bool
     records: Iterator[Record]
 
+    @property
+    def columns(self) -> list[str]:
+        return [name or f"column {at + 1}" for at, name in enumerate(self.names)]
 
-def clean(cell: str) -> str:
-    """Drop the spaces around a cell, and compose its accents."""
-    return normalize("NFC", cell.strip())
 
-
-def read_sheet(lines: Iterable[str], options: CsvOptions, on_gap: Callable[[int], object] = int) -> Sheet:
-    """Read the header now, and the records on demand. `on_gap` gets the line of empty cells between records."""
+def read_sheet(
+    lines: Iterable[str],
+    options: CsvOptions,
+    reading: Reading,
+    *,
+    is_header: Callable[[Sequence[str]], bool] = lambda _: True,
+    keep_empty: bool = False,
+) -> Sheet:
+    """Read the first row now, and the records on demand. `is_header` judges that row if the options do not."""
     if options.skip_lines:
         lines = ("\n" if number in options.skip_lines else line for number, line in enumerate(lines, 1))
-    rest = iter(lines)
+    rest, skipped = iter(lines), options.skip_lines
+    sample = _sample(rest)
+    delimiter = options.reading.delimiter
+    if sample and (declared := _DECLARATION.fullmatch(sample[0])):  # Excel's way to name the delimiter.
+        sample[0], skipped, delimiter = "\n", skipped | {1}, delimiter or declared[1]
+    delimiter = delimiter or _delimiter(list(filter(_has_content, sample)), reading)
+    records = _records(chain(sample, rest), delimiter, skipped)
+    leading = []
+    for line, cells in records:
+        if _has_content("".join(cells)):
+            break
+        leading.append((line, [""] * len(cells)))
+    else:
+        raise DataError("the file is empty")
+    if len(cells) > MAX_COLUMNS:
+        raise DataError(f"line {line} has {len(cells):,} columns; the limit is {MAX_COLUMNS:,}")
+    if has_header := is_header(cells) if options.header is None else options.header:
+        names = _header(line, cells)
+    else:
+        names, records = [f"x{at}" for at in range(len(cells))], chain(leading, [(line, cells)], records)
+    return Sheet(names, line, delimiter, has_header, _body(records, len(names), line, options.footer, keep_empty))
+
+
+def _has_content(text: str) -> bool:
+    return bool(text.strip(_DELIMITERS).strip().strip(_DELIMITERS + " "))
+
+
+def _sample(lines: Iterator[str]) -> list[str]:
+    """Take the first lines, enough of them to tell the delimiter."""
     sample: list[str] = []
     filled = 0
-    for line in rest:
-        if line.strip(_DELIMITERS + " \n"):
-            filled += 1
-        elif not filled:
-            line = "\n"
+    for line in lines:
         sample.append(line)
+        filled += _has_content(line)
         if filled == 20 or len(sample) == 10_000:
             break
-    delimiter = options.delimiter or _delimiter(sample)
-    records = _records(chain(sample, rest), delimiter, on_gap)
-    first = next(records, None)
-    if first is None:
-        raise DataError("the file is empty")
-    line_number, cells = first
-    if len(cells) > MAX_COLUMNS:
-        raise DataError(f"line {line_number} has {len(cells):,} columns; the limit is {MAX_COLUMNS:,}")
-    if options.header is False:
-        names = [f"x{at}" for at in range(len(cells))]
-        records = chain([first], records)
-    else:
-        names = _header(line_number, cells)
-    return Sheet(names, line_number, delimiter, _body(records, names, line_number, options.footer))
+    return sample
 
 
-def _delimiter(sample: Sequence[str]) -> str:
+def _delimiter(sample: Sequence[str], reading: Reading) -> str:
     """Return the delimiter, of those in the first row, that gives the most rows that row's width."""
+    notation = Notation.of(reading)
 
-    def fit(delimiter: str) -> tuple[bool, int, int]:
+    def fit(delimiter: str) -> tuple[bool, int, bool, int]:
         try:
-            rows = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
-            widths = [len(row) for row in rows if "".join(row).strip()] or [1]
+            widths = [len(row) for row in _reader(sample, delimiter) if "".join(row).strip()] or [1]
         except csv.Error:
             widths = [1]
-        return widths[0] > 1, widths.count(widths[0]), widths[0]
+        return widths[0] > 1, widths.count(widths[0]), delimiter not in (*notation, " "), widths[0]
 
-    best = max(_DELIMITERS, key=fit)
-    return best if fit(best)[0] else ","
+    best = max(_DELIMITERS + (reading.delimiter or ""), key=fit)
+    best = best if fit(best)[0] else ","
+    body = {line.strip() for line in sample[1:] or sample}
+    is_one_number = best in notation and len(parse_numbers(body, notation)) == len(body)
+    return ";" if is_one_number else best
 
 
-def _records(lines: Iterable[str], delimiter: str, on_gap: Callable[[int], object]) -> Iterator[Record]:
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = (_QUOTED_OR_SPACE.sub(lambda match: match[1] or " ", line.strip()) + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _records(lines: Iterable[str], delimiter: str, skipped: Collection[int]) -> Iterator[Record]:
     held: list[str] = []
 
     def watched() -> Iterator[str]:
@@ -133,30 +158,26 @@ def _records(lines: Iterable[str], delimiter: str, on_gap: Callable[[int], objec
             yield line
         held.append("")
 
-    start, gap = 1, 0
-    reader = csv.reader(watched(), delimiter=delimiter, skipinitialspace=True)
+    start = 1
     try:
-        for cells in reader:
+        for cells in _reader(watched(), delimiter):
             # A lenient reader allows spaces after a quote, but would let a stray quote swallow whole rows.
             if len(held) > 1:
-                next(csv.reader(held, delimiter=delimiter, skipinitialspace=True, strict=True))
-            if cells and (cells[0].strip() or "".join(cells).strip()):
-                if gap:
-                    on_gap(gap)
-                gap = 0
+                next(_reader(filter(None, held), delimiter, strict=True))
+            if cells or start not in skipped:
                 yield start, cells
-            elif held[0].strip():
-                gap = gap or start
+            start += len(held)
             held.clear()
-            start = reader.line_num + 1
     except csv.Error as error:
-        cause = f"a cell is past the limit of {csv.field_size_limit():,} characters, or " * ("limit" in str(error))
+        cause = f"a cell is past the limit of {csv.field_size_limit():,} characters, or " if "limit" in str(error) else ""
         raise DataError(f"line {start}: {cause}a quote is not closed where its cell ends") from None
 
 
 def _header(line: int, cells: Sequence[str]) -> list[str]:
     names = list(map(clean, cells))
-    while not names[-1]:
+    if all(map(is_quoted, filter(None, names))):
+        names = list(map(unquoted, names))
+    while len(names) > 1 and not names[-1]:
         names.pop()
     repeated = [name for name, count in Counter(names).items() if name and count > 1]
     if repeated:
@@ -166,55 +187,42 @@ def _header(line: int, cells: Sequence[str]) -> list[str]:
     return names
 
 
-def _body(records: Iterator[Record], names: list[str], header_line: int, footer: bool | None) -> Iterator[Record]:
-    """Yield records of the header's width, each a step late, so that the last can be treated apart."""
-    width = len(names)
+def _body(
+    records: Iterator[Record], width: int, first_line: int, footer: bool | None, keep_empty: bool
+) -> Iterator[Record]:
+    """Yield records of one width. Each waits for the next with content, so that the last can be treated apart."""
     previous: Record | None = None
+    empty_lines: list[int] = []
     totals = 0
     is_total = False
     for record in records:
+        cells = record[1]
+        if not (label := cells and (cells[0].strip() or next(filter(None, map(str.strip, cells)), ""))):
+            if keep_empty and (width == 1 or len(cells) > 1):
+                empty_lines.append(record[0])
+            continue
         if previous is not None:
-            yield _fitted(previous, width, header_line)
+            yield previous if len(previous[1]) == width else _fitted(previous, width, first_line)
+        if empty_lines:
+            yield from ((line, [""] * width) for line in empty_lines)
+            empty_lines = []
         previous = record
-        label = record[1][0].strip() or next(cell for cell in map(str.strip, record[1]) if cell)
         is_total = label[0] in "gGsStT" and _TOTAL.fullmatch(label) is not None
         totals += is_total
     if previous is not None and not footer:
-        if is_total and totals == 1 and footer is None and previous[0] > header_line + 2:
+        if is_total and totals == 1 and footer is None and previous[0] > first_line + 2:
             raise DataError(f"line {previous[0]} looks like a row of totals; {FOOTER_HINT}")
-        yield _fitted(previous, width, header_line)
+        yield _fitted(previous, width, first_line)
+    yield from ((line, [""] * width) for line in empty_lines)
 
 
-def _fitted(record: Record, width: int, header_line: int) -> Record:
+def _fitted(record: Record, width: int, first_line: int) -> Record:
     line, cells = record
-    if len(cells) == width:
-        return record
-    if len(cells) > width and not "".join(cells[width:]).strip():
+    if len(cells) >= width and not "".join(cells[width:]).strip():
         return line, cells[:width]
+    quotes = "double quotes, not single ones," if any(cell.startswith("'") for cell in cells) else "quotes"
     raise DataError(
-        f"line {line} has {len(cells)} cells, but line {header_line} has {width}: {brief(cells)}; quote a cell "
-        "that holds the delimiter, name another with delimiter= (--delimiter), or leave out a title or note "
+        f"line {line} has {len(cells)} cells, but line {first_line} has {width}: {brief(cells)}; put {quotes} around a "
+        "cell that holds the delimiter, name another with delimiter= (--delimiter), or leave out a title or note "
         "line with skip_lines= (--skip-lines)"
     )
-
-
-def column_finder(names: Sequence[str]) -> Callable[[str], int | None]:
-    """Return a function from a name to its column: that of the very name, or else of another letter case.
-
-    >>> column_finder(["AGE", "pay"])("age"), column_finder(["AGE", "age"])("age")
-    (0, 1)
-    """
-    exact = {name: at for at, name in enumerate(names)}
-    folded = defaultdict(list)
-    for at, name in enumerate(names):
-        folded[name.casefold()].append(at)
-
-    def find(name: str) -> int | None:
-        if (at := exact.get(name, exact.get(clean(name)))) is not None:
-            return at
-        matches = folded.get(clean(name).casefold(), [])
-        if len(matches) > 1:
-            raise DataError(f"{name!r} could be any of the columns {listing(names[at] for at in matches)}")
-        return matches[0] if matches else None
-
-    return find

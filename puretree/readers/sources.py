@@ -15,10 +15,19 @@ from puretree.base.limits import GZIP_ALLOWANCE, MAX_GZIP_RATIO, MAX_LINE_CHARAC
 Source = FilePath | TextIO
 
 _ENCODING_HINT = "give the file's encoding with encoding= (--encoding), such as cp1252 or utf-16"
+_OTHER_FORMATS = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls"), ("an Excel workbook", "read_excel")),
+    ".ods": ("an OpenDocument workbook", "read_excel"),
+    ".parquet": ("a Parquet file", "read_parquet"),
+    **dict.fromkeys((".feather", ".arrow"), ("an Arrow file", "read_feather")),
+    ".sav": ("an SPSS file", "read_spss"),
+    ".dta": ("a Stata file", "read_stata"),
+    ".sas7bdat": ("a SAS file", "read_sas"),
+}
 
 
 @contextmanager
-def reading(source: Source, encoding: str) -> Iterator[Iterator[str]]:
+def lines_of(source: Source, encoding: str) -> Iterator[Iterator[str]]:
     """Give the lines of a source, and put its name before any `DataError` that arises meanwhile."""
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     lines = _lines(source, encoding)
@@ -27,6 +36,13 @@ def reading(source: Source, encoding: str) -> Iterator[Iterator[str]]:
     except DataError as error:
         if not isinstance(name, str):
             raise
+        suffix = os.path.splitext(name)[1].lower()
+        if suffix in _OTHER_FORMATS and os.path.isfile(name):
+            what, function = _OTHER_FORMATS[suffix]
+            raise DataError(
+                f"{name}: by its name this is {what}, and puretree reads CSV and ARFF; save it as CSV, or read it "
+                f"into a frame and pass that: puretree.dataset(pandas.{function}(path), target=...)"
+            ) from None
         raise type(error)(f"{name}: {error}") from None
     finally:
         lines.close()
@@ -36,11 +52,11 @@ def _lines(source: Source, encoding: str) -> Generator[str, None, None]:
     number = 0
     try:
         with ExitStack() as stack:
-            is_path = isinstance(source, str | os.PathLike)
-            file = stack.enter_context(open_text(os.fspath(source), encoding)) if is_path else source  # type: ignore[arg-type]
-            if not hasattr(file, "readline"):
+            if isinstance(source, str | os.PathLike):
+                source = stack.enter_context(open_text(os.fspath(source), encoding))
+            if not hasattr(source, "readline"):
                 raise OptionError(f"the source must be a path or an open text file, not {brief(source)}")
-            while line := file.readline(MAX_LINE_CHARACTERS + 1):
+            while line := source.readline(MAX_LINE_CHARACTERS + 1):
                 if not isinstance(line, str):
                     raise OptionError("the source is open in binary mode; open it as text, or give its path")
                 if not number:

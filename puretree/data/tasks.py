@@ -1,0 +1,65 @@
+"""Whether a target holds classes or a quantity."""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from puretree.base.errors import DataError, brief
+from puretree.base.limits import MAX_TARGET
+from puretree.base.scalars import Value
+from puretree.data.column_checks import Cells, as_labels, checked_cells
+from puretree.data.column_rules import HARDLY_REPEATS
+from puretree.data.notation import FEW_VALUES
+from puretree.data.table import Dataset
+from puretree.model.values import Task
+
+MOST_NUMERIC_CLASSES = 30
+FEWEST_QUANTITIES = 5  # Fewer whole numbers say nothing by not repeating.
+
+
+def infer_task(labels: Cells) -> Task:
+    """Return "regression" only for numbers that cannot be classes: those with fractions or with many values."""
+    if not labels.are_numbers:
+        return "classification"
+    values = set(labels.values)
+    many = len(values) > MOST_NUMERIC_CLASSES
+    return "regression" if many or any(value % 1 for value in values) else "classification"
+
+
+def likely_task(labels: Cells) -> Task:
+    """Return "regression" also for whole numbers that look more like counts or prices than like labels.
+
+    >>> [likely_task(Cells(tuple(numbers) * 3, "numbers")) for numbers in (range(12), range(3, 15))]
+    ['classification', 'regression']
+    """
+    if (task := infer_task(labels)) == "regression" or not labels.are_numbers:
+        return task
+    values = set(labels.values)
+    count_up = min(values) in (0, 1) and max(values) - min(values) == len(values) - 1
+    hardly_repeat = len(values) >= FEWEST_QUANTITIES and len(labels.values) < HARDLY_REPEATS * len(values)
+    if len(values) > FEW_VALUES:
+        return "classification" if count_up and not hardly_repeat else "regression"
+    return "classification" if count_up or not hardly_repeat else "regression"
+
+
+def as_classes(data: Dataset) -> Dataset | None:
+    """Return the table with its targets as classes, or None if they have fractions or too many values."""
+    if data.classes:
+        return data
+    labels = checked_cells(data.targets, f"the target {data.target!r}")
+    if None in labels.values or infer_task(labels) == "regression":
+        return None
+    targets = as_labels(labels)
+    return evolve(data, targets=targets, task="classification", classes=tuple(sorted(set(targets))))
+
+
+def check_numeric(targets: Sequence[Value], target: str) -> None:
+    """Refuse targets of one type that regression cannot take."""
+    if type(targets[0]) not in (int, float):
+        raise DataError(f"regression needs numbers, but the target {target!r} holds {brief(targets[0])}")
+    extreme = max(max(targets), min(targets), key=abs)
+    if abs(extreme) > MAX_TARGET:
+        raise DataError(
+            f"row {targets.index(extreme)} has the target {brief(extreme)}, out of the range of ±{MAX_TARGET} "
+            f"in which a variance is sure to fit a float; rescale {target!r}"
+        )

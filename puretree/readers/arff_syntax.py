@@ -1,0 +1,145 @@
+"""The attributes and rows of an ARFF file, split as Weka splits them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from itertools import chain
+from typing import NamedTuple
+from unicodedata import normalize
+
+from puretree.base.errors import DataError, brief
+from puretree.base.limits import MAX_COLUMNS, MAX_SPARSE_CELLS
+from puretree.data.notation import parse_numbers
+
+# A quoted text, a brace or bare word, a comment, or a quote that nothing closes. Commas, spaces and control
+# characters only separate, however many there are.
+_TOKEN = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([{}]|[^\0- ,{}%'"]+)|(%.*)|(['"])""")
+_ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2}|[0-7]{1,2})|(.))")
+_CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+
+
+class Type(Enum):
+    NUMERIC = auto()
+    NOMINAL = auto()
+    STRING = auto()
+    DATE = auto()
+
+
+_TYPES = dict.fromkeys(("numeric", "real", "integer"), Type.NUMERIC) | {"string": Type.STRING, "date": Type.DATE}
+
+
+class Attribute(NamedTuple):
+    name: str
+    type: Type
+    values: tuple[str, ...] = ()
+
+    @property
+    def zero(self) -> str | None:
+        """What a sparse row means by leaving the attribute out."""
+        if self.type is Type.NOMINAL:
+            return self.values[0]
+        return "0" if self.type is Type.NUMERIC else None
+
+
+class Instance(NamedTuple):
+    line: int
+    cells: list[str | None]
+    weight: float
+
+
+class _Token(NamedTuple):
+    text: str
+    quoted: bool = False
+
+
+_OPEN, _CLOSE, _MISSING = map(_Token, "{}?")
+_Statement = tuple[int, list[_Token]]
+
+
+def parse_arff(text: Iterable[str]) -> tuple[list[Attribute], list[Instance]]:
+    statements = ((line, tokens) for line, raw in enumerate(text, 1) if (tokens := _tokens(line, raw)))
+    attributes, (data_line, after_data) = _header(statements)
+    zeros = [attribute.zero for attribute in attributes]
+    instances, unwritten = [], 0
+    for line, tokens in chain([(data_line, after_data)] if after_data else [], statements):
+        instances.append(_instance(line, tokens, zeros))
+        unwritten += max(0, len(zeros) - len(tokens))
+        if unwritten > MAX_SPARSE_CELLS:
+            raise DataError(f"line {line}: the sparse rows are past the limit of {MAX_SPARSE_CELLS:,} cells")
+    if not instances:
+        raise DataError("there are no rows after @data")
+    return attributes, instances
+
+
+def _tokens(line: int, raw: str) -> list[_Token]:
+    tokens = []
+    for match in _TOKEN.finditer(normalize("NFC", raw)):
+        single, double, bare, _comment, unclosed = match.groups()
+        if unclosed:
+            raise DataError(f"line {line}: a quote is not closed")
+        if bare:
+            tokens.append(_Token(bare))
+        elif single is not None or double is not None:
+            tokens.append(_Token(_ESCAPE.sub(_unescaped, single or double or ""), quoted=True))
+    return tokens
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    octal, letter = escape.groups()
+    return chr(int(octal, 8)) if octal else _CONTROLS.get(letter, letter)
+
+
+def _header(statements: Iterator[_Statement]) -> tuple[list[Attribute], _Statement]:
+    """Return the attributes, and what follows @data on its line."""
+    attributes: dict[str, Attribute] = {}
+    for line, (keyword, *rest) in statements:
+        if keyword.text.lower() == "@data" and attributes:
+            return list(attributes.values()), (line, rest)
+        if keyword.text.lower() == "@attribute" and len(rest) > 1:
+            name, *declaration = rest
+            if name.text in attributes:
+                raise DataError(f"line {line}: two attributes have the name {brief(name.text)}")
+            if len(attributes) == MAX_COLUMNS:
+                raise DataError(f"line {line} is past the limit of {MAX_COLUMNS:,} columns")
+            attributes[name.text] = _attribute(line, name.text, declaration)
+        elif keyword.text.lower() != "@relation":
+            raise DataError(f"line {line}: expected @attribute, a name and a type, not {brief(keyword.text)}")
+    raise DataError("there is no @data line; is this an ARFF file?")
+
+
+def _attribute(line: int, name: str, tokens: list[_Token]) -> Attribute:
+    if tokens[0] == _OPEN:
+        values = tuple(token.text for token in tokens[1:-1])
+        if tokens[-1] != _CLOSE or not values or len(set(values)) < len(values):
+            raise DataError(f"line {line}: {brief(name)} must list its values between braces, each once")
+        return Attribute(name, Type.NOMINAL, values)
+    if tokens[0].text.lower() not in _TYPES:
+        raise DataError(f"line {line}: attributes of the type {brief(tokens[0].text)} are not supported")
+    return Attribute(name, _TYPES[tokens[0].text.lower()])
+
+
+def _instance(line: int, tokens: list[_Token], zeros: list[str | None]) -> Instance:
+    weight: float | None = 1
+    if len(tokens) > 3 and tokens[-3] == _OPEN and tokens[-1] == _CLOSE:
+        *tokens, _, amount, _ = tokens
+        weight = parse_numbers([amount.text]).get(amount.text)
+    if weight is None or weight < 0:
+        raise DataError(f"line {line}: the weight in braces must be a number of at least 0")
+    if tokens[0] == _OPEN:
+        return Instance(line, _sparse_cells(line, tokens, zeros), weight)
+    if len(tokens) != len(zeros):
+        raise DataError(f"line {line} has {len(tokens)} values, but there are {len(zeros)} attributes; write ? for a gap")
+    return Instance(line, [None if token == _MISSING else token.text for token in tokens], weight)
+
+
+def _sparse_cells(line: int, tokens: list[_Token], zeros: list[str | None]) -> list[str | None]:
+    if tokens[-1] != _CLOSE or len(tokens) % 2:
+        raise DataError(f"line {line}: a sparse row must hold pairs of an index and a value, between braces")
+    cells, last = zeros.copy(), -1
+    inner = iter(tokens[1:-1])
+    for index, value in zip(inner, inner):
+        at = parse_numbers([index.text]).get(index.text)
+        if not isinstance(at, int) or not last < at < len(cells):
+            raise DataError(f"line {line}: indices must rise, from 0 to {len(cells) - 1}; {brief(index.text)} does not")
+        cells[at], last = None if value == _MISSING else value.text, at
+    return cells
