@@ -1,13 +1,18 @@
 """Write a file whole or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import TextIO
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from io import TextIOWrapper
+from typing import BinaryIO, TextIO
 
 from puretree.base.errors import DataError, OptionError
 
 FilePath = str | os.PathLike[str]
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
 
 class FileError(DataError, OSError):
@@ -23,38 +28,119 @@ def path_text(path: FilePath) -> str:
 
 def expect_suffix(path: FilePath, *own: str) -> None:
     """Refuse a name that promises another well-known format than the one being written."""
-    suffix = os.path.splitext(path_text(path))[1][1:].lower()
-    if suffix not in own and suffix in ("svg", "dot", "html", "json", "png", "jpg", "jpeg", "pdf"):
+    suffix = os.path.splitext(path_text(path).lower().removesuffix(".gz"))[1][1:]
+    well_known = "svg", "dot", "html", "json", "png", "jpg", "jpeg", "pdf", "xlsx", "xls", "parquet", "arff"
+    if suffix not in own and suffix in well_known:
         raise OptionError(f"this writes {' or '.join(f'.{each}' for each in own)}, and not .{suffix}")
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[TextIO]:
-    """Open a UTF-8 file that takes the place of `path` only once it is complete."""
-    destination = os.path.realpath(path_text(path))
-    draft = os.path.join(os.path.dirname(destination), f".{os.urandom(8).hex()}.part")
+    """Open a UTF-8 file that takes the place of `path` only once it is complete. A name in .gz gets gzip."""
+    name = path_text(path)
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device cannot be replaced.
-            with open(path, "w", encoding="utf-8", newline="") as file:
-                yield file
-            return
-        with open(draft, "x", encoding="utf-8", newline="") as file:
-            if os.path.exists(destination):
-                os.chmod(draft, os.stat(destination).st_mode & 0o777)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, destination)
+        with ExitStack() as stack:
+            raw = stack.enter_context(_opened(name))
+            if name.lower().endswith(".gz"):
+                from gzip import GzipFile  # A program that only loads a model need not import it.
+
+                packed = stack.enter_context(GzipFile("", "wb", fileobj=raw, mtime=0))
+                text = TextIOWrapper(packed, encoding="utf-8", newline="")
+            else:
+                text = TextIOWrapper(raw, encoding="utf-8", newline="")
+            stack.callback(text.detach)
+            yield text
     except (BrokenPipeError, FileError):
         raise
     except OSError as error:
-        raise FileError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from error
+        raise FileError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[BinaryIO]:
+    if (descriptor := _descriptor(path)) is not None:  # Opened anew, a log that the shell appends to would be emptied.
+        with open(descriptor, "wb", closefd=False) as file:
+            yield file
+    elif os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device cannot be replaced.
+        with open(path, "wb") as file:
+            yield file
+    else:
+        with _draft_of(os.path.realpath(path)) as draft:
+            yield draft
+
+
+def _descriptor(path: str) -> int | None:
+    """Return the open file that a name such as /dev/stdout or /dev/fd/3 stands for."""
+    folder, name = os.path.split(os.path.abspath(path))
+    if name.isdecimal() and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
+        return int(name)
+    if os.path.islink(path) and os.path.exists(path) and os.path.join(folder, name) not in _STREAMS:
+        return _descriptor(os.path.join(folder, os.readlink(path)))
+    return _STREAMS.get(os.path.join(folder, name))
+
+
+@contextmanager
+def _draft_of(destination: str) -> Iterator[BinaryIO]:
+    expect_writable(destination)
+    old = os.stat(destination) if os.path.exists(destination) else None
+    draft = os.path.join(os.path.dirname(destination), f".{os.urandom(8).hex()}.part")
+    try:
+        with open(draft, "xb") as file:
+            if old:
+                os.chmod(draft, stat.S_IMODE(old.st_mode) & 0o777)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if old is None or _takes_owner(draft, old):
+            os.replace(draft, destination)
+        else:  # Only writing into the old file keeps its owner.
+            from shutil import copyfile
+
+            copyfile(draft, destination)
     finally:
         with suppress(OSError):
             os.remove(draft)
+
+
+def _takes_owner(draft: str, old: os.stat_result) -> bool:
+    new = os.stat(draft)
+    try:
+        if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+            os.chown(draft, old.st_uid, old.st_gid)
+    except OSError:
+        return False
+    return True
+
+
+def expect_writable(path: str) -> None:
+    """Refuse a read-only file, which a rename, or the superuser, could replace all the same."""
+    if os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
+        raise FileError(f"cannot write {path}: it is read-only")
 
 
 def write_text(path: FilePath, text: str) -> None:
     """Write a text atomically."""
     with replacing(path) as file:
         file.write(text)
+
+
+def read_bytes(path: FilePath, limit: int) -> bytes:
+    """Read what `write_text` wrote, and stop a little past `limit` bytes."""
+    with open(path_text(path), "rb") as file:
+        if not file.peek(2).startswith(_GZIP_MAGIC):
+            return _pieces(file.read, limit)
+        import gzip
+        import zlib
+
+        try:
+            return _pieces(gzip.GzipFile(fileobj=file).read, limit)
+        except (EOFError, zlib.error) as error:
+            raise OSError(str(error)) from error
+
+
+def _pieces(read: Callable[[int], bytes], limit: int) -> bytes:
+    """A pipe has no size to check, and one read would reserve the whole limit."""
+    content = bytearray()
+    while len(content) <= limit and (piece := read(1 << 20)):
+        content += piece
+    return bytes(content)

@@ -1,15 +1,17 @@
 """The `puretree` command. Each subcommand is a module with `add_arguments` and `run`."""
 
+import errno
 import os
 import sys
 import warnings
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from io import TextIOWrapper
 
 from puretree.base.errors import DataWarning, PuretreeError
-from puretree.cli.output import note
+from puretree.cli.output import discard, note
 
 COMMANDS = {
     "fit": ("DATA", "grow a tree from a table, and print it with its scores"),
@@ -30,24 +32,44 @@ ERROR, INTERRUPTED = 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0, or 1 for a refuted claim, or 2 for an error."""
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _prepare_streams()
     status = 0
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
-            warnings.showwarning = lambda message, *_: note(f"note: {message}")
+            once = cache(note)  # Scoring predicts more than once, and each time finds the same.
+            warnings.showwarning = lambda message, *_: once(f"note: {message}")
             status = _run(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would fail again.
+        discard(sys.stdout)
     except KeyboardInterrupt:
         return INTERRUPTED
     except (PuretreeError, OSError, MemoryError) as error:
-        note(f"puretree: error: {'there is not enough memory' if isinstance(error, MemoryError) else error}")
+        note(f"puretree: error: {_error_text(error)}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            discard(sys.stdout)
         return ERROR
     return status
+
+
+def _prepare_streams() -> None:
+    """Python has None for a stream that was closed. Results that go there must fail, and notes must vanish."""
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _error_text(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno == errno.EBADF:
+        return "standard output is closed"
+    return "there is not enough memory" if isinstance(error, MemoryError) else str(error)
 
 
 def _run(arguments: list[str]) -> int:

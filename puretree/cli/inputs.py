@@ -7,12 +7,12 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Iterator
 
 from puretree.base.errors import DataError, OptionError
-from puretree.data.table import Dataset
 from puretree.base.scalars import Value
+from puretree.data.table import Dataset
 from puretree.model.forest import Model
 from puretree.model.reading import Reading
-from puretree.readers.batches import Batch
 from puretree.readers.arff import arff_like, read_arff
+from puretree.readers.batches import Batch
 from puretree.readers.csv_like import csv_batches
 from puretree.readers.csv_reader import read_csv
 from puretree.readers.csv_records import CsvOptions
@@ -58,7 +58,9 @@ def add_table_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("what the columns mean (an option for several columns can be repeated)")
     group.add_argument("--target", metavar="COLUMN", help="what to predict (default: the last column)")
     group.add_argument(
-        "--task", choices=["classification", "regression"], help="default: regression for numbers that look like a quantity"
+        "--task",
+        choices=["classification", "regression"],
+        help="default: regression for numbers that look like a quantity",
     )
     group.add_argument("--weights", metavar="COLUMN", help="the column with each row's weight")
     group.add_argument("--groups", metavar="COLUMN", help="rows with the same value here are held out together")

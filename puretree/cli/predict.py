@@ -73,7 +73,8 @@ def _note_unknown_values(model: Model, data: Dataset, noted: set[str]) -> None:
     for feature, cells in zip(model.features, data.columns):
         if feature.name in model.tested and feature.name not in noted and (unknown := unknown_values(feature, cells)):
             noted.add(feature.name)
-            note(f"note: column {feature.name!r} has categories that the tree has not seen, such as {listing(unknown, 5)}")
+            examples = listing(unknown, limit=5)
+            note(f"note: column {feature.name!r} has categories that the tree has not seen, such as {examples}")
 
 
 def _write(file: TextIO, columns: Sequence[Sequence[Value]]) -> None:

@@ -10,11 +10,11 @@ from puretree.analysis.regions import check_spelling
 from puretree.base.errors import DataError, OptionError, listing
 from puretree.base.scalars import Value
 from puretree.cli.inputs import add_file_arguments, read_batches
+from puretree.data.matching import matched
+from puretree.data.text_column import TextColumn
 from puretree.model.features import Feature
 from puretree.model.forest import Model
 from puretree.model.reading import Reading
-from puretree.data.matching import matched
-from puretree.data.text_column import TextColumn
 
 
 def pairs(tree: Model, texts: Iterable[str]) -> list[tuple[Feature, str]]:

@@ -30,7 +30,7 @@ _DAYS = (
     rf"|\d\d?/\d\d?/(?:\d\d|\d{{4}})|\d\d[-.]\d\d[-.]\d\d|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
 )
 _SHAPES = {
-    Kind.OTHER_NOTATION: r"(?=.*[^\d.eE+-]|.*\..*\.)(?=.*\d$)(?a:"
+    Kind.OTHER_NOTATION: r"(?=.*\d$)(?a:"
     + "|".join(number_pattern(notation).pattern for notation in OTHER_NOTATIONS)
     + ")",
     Kind.DATE: rf"(?:{_DAYS})(?:[Tt ,]+\d\d?:\d\d.*)?",

@@ -71,8 +71,9 @@ def parse_numbers(texts: Iterable[str], notation: Notation = PLAIN) -> dict[str,
 
 
 def fitting_notations(texts: Collection[str]) -> list[Notation]:
-    """Return the notations, besides the plain one, in which all these texts are numbers."""
-    return [notation for notation in OTHER_NOTATIONS if all(map(number_pattern(notation).fullmatch, texts))]
+    """Return the notations with a decimal comma or a thousands separator in which all these are finite numbers."""
+    shaped = [notation for notation in OTHER_NOTATIONS if all(map(number_pattern(notation).fullmatch, texts))]
+    return [notation for notation in shaped if len(parse_numbers(texts, notation)) == len(set(texts))]
 
 
 def by_unit(texts: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]:

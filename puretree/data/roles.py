@@ -73,7 +73,11 @@ def assign_roles(
             raise DataError(f"there are {table.size} rows but {len(found.cells)} {option}")
         return found
 
-    texts, numbers, ignored = columns("categorical", categorical), columns("numeric", numeric), columns("ignore", ignore)
+    texts, numbers, ignored = (
+        columns("categorical", categorical),
+        columns("numeric", numeric),
+        columns("ignore", ignore),
+    )
     orders = {column("ordered", name): values for name, values in _orders(ordered).items()}
     if both := numbers & (texts | orders.keys()):
         raise OptionError(f"{listing(sorted(both))} cannot be numeric and also categorical or ordered")

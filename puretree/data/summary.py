@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from math import frexp, ldexp
-from statistics import StatisticsError, correlation, mean, quantiles, stdev
+from itertools import compress
+from math import dist, frexp, fsum, ldexp, sqrt
+from statistics import StatisticsError, correlation, quantiles
 
 from attrs import field, frozen
 
@@ -13,6 +14,7 @@ from puretree.base.printable import Block, Grid, Printable
 from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, value_text
 from puretree.data.table import Dataset, expect_dataset
+from puretree.model.features import MOST_LISTED_VALUES
 from puretree.model.values import Counts, FrozenMap
 
 MOST_VALUES_SHOWN = 12
@@ -53,15 +55,21 @@ class Description(Printable):
     class_counts: Counts
     missing_cells: int
     duplicate_rows: tuple[int, ...]
-    _data: Dataset = field(repr=False, eq=False)
+    data: Dataset = field(repr=False, eq=False)
+    withheld: frozenset[str] = field(default=frozenset(), eq=False)
+    """Columns whose values are not printed, besides those that have too many."""
 
     @cached_property
-    def _series(self) -> dict[str, list[float | None]]:
-        data = self._data
-        series = {f.name: cells for f, cells in zip(data.features, data.columns) if f.kind == "number"}
+    def _series(self) -> dict[str, Sequence[Value]]:
+        data = self.data
+        series = {f.name: cells for f, cells in zip(data.features, data.columns) if f.is_number}
         positions = {label: at for at, label in enumerate(data.classes)}
         series[data.target] = tuple(positions.get(label, label) for label in data.targets)
         return {name: _scaled(cells) for name, cells in series.items()}
+
+    @cached_property
+    def _known_correlations(self) -> dict[frozenset[str], float | None]:
+        return {}
 
     @property
     def correlated(self) -> tuple[str, ...]:
@@ -75,12 +83,9 @@ class Description(Printable):
         """
         if one not in self._series or other not in self._series:
             raise DataError(f"{one!r} and {other!r} must both be number columns or the target")
-        pairs = [(x, y) for x, y in zip(self._series[one], self._series[other]) if x is not None and y is not None]
-        xs, ys = [x for x, _ in pairs], [y for _, y in pairs]
-        try:
-            return max(-1.0, min(1.0, correlation(xs, ys))) if len(set(xs)) > 1 < len(set(ys)) else None
-        except StatisticsError:
-            return None
+        if (pair := frozenset((one, other))) not in self._known_correlations:
+            self._known_correlations[pair] = _correlation(self._series[one], self._series[other])
+        return self._known_correlations[pair]
 
     @cached_property
     def correlations(self) -> FrozenMap[str, FrozenMap[str, float | None]]:
@@ -106,7 +111,9 @@ class Description(Printable):
                 figures = column.mean, column.std, column.min, column.q1, column.median, column.q3, column.max
                 numbers.append(start + ["-" if x is None else amount_text(x, digits=6) for x in figures])
             elif name != self.target:
-                categories.append([*start, str(len(column.counts)), _frequent(column.counts)])
+                listed = len(column.counts) <= MOST_LISTED_VALUES and name not in self.withheld
+                frequent = _frequent(column.counts) if listed else "not listed"
+                categories.append([*start, str(len(column.counts)), frequent])
         if numbers:
             blocks.append(
                 Grid(["number", "count", "missing", "mean", "std", "min", "25%", "50%", "75%", "max"], numbers)
@@ -122,7 +129,7 @@ class Description(Printable):
         names = [*self.strongest(MOST_CORRELATIONS_SHOWN), self.target]
         if len(names) == 1:
             return []
-        title = "Pearson correlations" + ", with the classes as 0, 1, ..." * bool(self.class_counts)
+        title = "Pearson correlations" + (", with the classes as 0, 1, ..." if self.class_counts else "")
         if len(names) < len(self.correlated):
             title += f" (the {len(names) - 1} of {len(self.correlated) - 1} columns closest to the target)"
         rows = [
@@ -143,7 +150,7 @@ def describe(data: Dataset) -> Description:
     """
     expect_dataset(data)
     columns = {
-        feature.name: _summary(feature.name, cells, feature.values if feature.kind == "category" else None)
+        feature.name: _summary(feature.name, cells, None if feature.is_number else feature.values)
         for feature, cells in zip(data.features, data.columns)
     }
     missing = sum(column.missing for column in columns.values())
@@ -161,17 +168,34 @@ def _summary(name: str, cells: Sequence[Value], values: Sequence[Value] | None) 
     if values is not None or not known:
         seen = Counter(known)
         return CategorySummary(count, missing, Counts((value, seen[value]) for value in values or ()))
-    if max(map(abs, known)) > 1e150:
+    known.sort()
+    least, most = known[0], known[-1]
+    if max(-least, most) > 1e150:
         raise DataError(f"column {name!r} holds numbers past 1e150, whose variance no float can hold; rescale it")
     q1, median, q3 = quantiles(known, method="inclusive") if count > 1 else known * 3
-    spread = stdev(known) if count > 1 else None
-    return NumberSummary(count, missing, mean(known), spread, min(known), q1, median, q3, max(known))
+    mean = min(most, max(least, fsum(known) / count))  # Rounding can put the mean of equal numbers beside them.
+    # Measured from the least, which keeps the differences between integers that no float can hold.
+    spread = dist(offsets := [x - least for x in known], [fsum(offsets) / count] * count)
+    std = spread / sqrt(count - 1) if count > 1 else None
+    return NumberSummary(count, missing, mean, std, least, q1, median, q3, most)
 
 
-def _scaled(cells: Sequence[Value]) -> list[float | None]:
+def _scaled(cells: Sequence[Value]) -> list[Value]:
     """Bring numbers near 1 by a power of two, which changes no correlation and keeps its products in range."""
-    _, exponent = frexp(max((abs(cell) for cell in cells if cell is not None), default=0))
+    _, exponent = frexp(max(map(abs, filter(None, cells)), default=0))
     return [None if cell is None else ldexp(cell, -exponent) for cell in cells]
+
+
+def _correlation(xs: Sequence[Value], ys: Sequence[Value]) -> float | None:
+    if None in xs or None in ys:
+        both = [x is not None and y is not None for x, y in zip(xs, ys)]
+        xs, ys = list(compress(xs, both)), list(compress(ys, both))
+    if not xs or min(xs) == max(xs) or min(ys) == max(ys):
+        return None
+    try:
+        return max(-1.0, min(1.0, correlation(xs, ys)))
+    except StatisticsError:
+        return None
 
 
 def _frequent(counts: Counts) -> str:

@@ -137,32 +137,30 @@ class TextColumn:
         return self.values(numbers)
 
     def _settle_strays(self, remedy: str) -> None:
-        # A stray that is a number in another notation is never blanked: that could empty half of the column.
-        for text in self.strays:
+        first = next(iter(self.strays))
+        strays = f"{count_text(self.count(self.strays), 'stray cell')}: {listing(self.strays, 5)}"
+        # Numbers in another notation are never blanked, as that could empty half of the column.
+        suspects = [text for text in self.strays if fitting_notations([self.with_unit.get(text, text)])]
+        for text in suspects if self.reading.blank_strays else [first]:
             if hint := self._notation_hint(text):
                 raise self.fault(text, f"has another decimal mark or thousands separator; say {hint}{remedy}")
-            if not self.reading.blank_strays:
-                count = count_text(self.count(self.strays), "stray cell")
-                raise self.fault(
-                    text,
-                    f"is not a finite number, and the column holds numbers. It has {count}: {listing(self.strays, 5)}. "
-                    "Say blank_strays=True (--blank-strays) to make them all missing; or correct them, list them in "
-                    f"missing= (--missing), or leave out a row of units or totals with skip_lines= (--skip-lines){remedy}",
-                )
-        cells = count_text(self.count(self.strays), "stray cell")
-        warn(f"took {cells} of column {self.name!r} as missing: {listing(self.strays, 5)}", DataWarning, stacklevel=2)
+        if not self.reading.blank_strays:
+            raise self.fault(
+                first,
+                f"is not a finite number, as the column's cells must be. It has {strays}. To make them all missing, "
+                "say blank_strays=True (--blank-strays). Or correct them, list them in missing= (--missing), or "
+                f"leave out a row of units or totals with skip_lines= (--skip-lines){remedy}",
+            )
+        warn(f"in column {self.name!r}, took as missing {strays}", DataWarning, stacklevel=2)
 
     def _notation_hint(self, text: str) -> str | None:
         """Name the notations that make a number of this cell, and if possible of all the cells like it."""
         digits = self.with_unit.get(text, text)
-        if not digits[-1].isdigit() or not parse_numbers([digits]).keys() | fitting_notations([digits]):
+        if not digits[-1].isdigit():
             return None
-        if parse_numbers([digits]) and Notation.of(self.reading) == PLAIN:
-            return None
-        foreign = [*self.with_unit.values(), *self.census.texts.get(Kind.OTHER_NOTATION, ())]
+        foreign = [digits, *self.with_unit.values(), *self.census.texts.get(Kind.OTHER_NOTATION, ())]
         bare = [number for number in self.numbers if number not in self.with_unit]
-        groups = [*bare, *foreign, digits], [*foreign, digits], [digits]
-        fitting = next(filter(None, map(fitting_notations, groups)), [])
+        fitting = next(filter(None, map(fitting_notations, (foreign + bare, foreign, [digits]))), [])
         given = self.reading
         agreeing = [n for n in fitting if given.decimal in (None, n.decimal) and given.thousands in (None, n.thousands)]
         if not agreeing and parse_numbers([digits]):
@@ -170,7 +168,7 @@ class TextColumn:
         return ", or ".join(notation.options() for notation in (agreeing or fitting)[:2]) or None
 
     def usual_spellings(self) -> dict[str, str]:
-        """Return the most frequent of the spellings that differ from each cell only in case, width or a final period."""
+        """Return each cell's most frequent spelling, whatever the letter case, width or final period."""
         usual: dict[str, str] = {}
         by_frequency = sorted(self.tally, key=lambda text: (-self.tally[text], text))
         return {text: usual.setdefault(spelling_key(text), text) for text in by_frequency}

@@ -19,7 +19,7 @@ def checked_row(tree: Model, row: Row) -> dict[str, Value]:
 
     Of a mapping, only the features that the tree tests are read.
     """
-    if (names := field_names(row)) and not goes_by_position(tree, names):
+    if (names := field_names(row)) and not goes_by_position(tree, names, is_tuple=isinstance(row, tuple)):
         row = dict(zip(names, row))
     if hasattr(row, "keys"):
         keys = {str(key): key for key in list(row.keys())}  # A frame's columns may be numbered, not named.
@@ -42,10 +42,14 @@ def checked_row(tree: Model, row: Row) -> dict[str, Value]:
     return {feature.name: checked_cell(feature, cell) for feature, cell in zip(tree.features, cells)}
 
 
-def goes_by_position(model: Model, names: Sequence[str]) -> bool:
-    """Say whether a row's own names can be set aside, since the model's table had none."""
-    unnamed = all(feature.name == f"x{at}" for at, feature in enumerate(model.features))
-    return unnamed and not model.by_name and not any(feature.name in names for feature in model.features)
+def goes_by_position(model: Model, names: Sequence[str], *, is_tuple: bool = False) -> bool:
+    """Say whether the names in a structured array or a named tuple have nothing to do with the model's."""
+    own = {feature.name.casefold() for feature in model.features}
+    if model.by_name or not own.isdisjoint(name.casefold() for name in names):
+        return False
+    # A named tuple has _1 in place of a name such as 'a b', so it may hide the very names that the model wants.
+    is_plain_tuple = is_tuple and not any(name.startswith("_") for name in names)
+    return is_plain_tuple or all(feature.name == f"x{at}" for at, feature in enumerate(model.features))
 
 
 def checked_cell(feature: Feature, cell: object) -> Value:

@@ -54,7 +54,9 @@ def arff_like(source: Source, model: Model, encoding: str = "utf-8", copy: Itera
         found = find_columns(model, table.columns, [*(feature.name for feature in model.features), model.target])
         for name in model.tested:
             if name not in found:
-                raise DataError(f"there is no attribute {name!r}, which the tree tests (found {listing(table.columns)})")
+                raise DataError(
+                    f"there is no attribute {name!r}, which the tree tests (found {listing(table.columns)})"
+                )
         own = evolve(table, columns={name: table.columns[at] for name, at in found.items()}, reading=model.reading)
         copied = {name: table.columns[name].cells for name in columns_to_copy(table.columns, copy)}
         return Batch(evolve(table_like(model, own), weights=weights), dict(copied))

@@ -128,7 +128,9 @@ def _instance(line: int, tokens: list[_Token], zeros: list[str | None]) -> Insta
     if tokens[0] == _OPEN:
         return Instance(line, _sparse_cells(line, tokens, zeros), weight)
     if len(tokens) != len(zeros):
-        raise DataError(f"line {line} has {len(tokens)} values, but there are {len(zeros)} attributes; write ? for a gap")
+        raise DataError(
+            f"line {line} has {len(tokens)} values, but there are {len(zeros)} attributes; write ? for a gap"
+        )
     return Instance(line, [None if token == _MISSING else token.text for token in tokens], weight)
 
 

@@ -169,7 +169,9 @@ def _records(lines: Iterable[str], delimiter: str, skipped: Collection[int]) -> 
             start += len(held)
             held.clear()
     except csv.Error as error:
-        cause = f"a cell is past the limit of {csv.field_size_limit():,} characters, or " if "limit" in str(error) else ""
+        cause = (
+            f"a cell is past the limit of {csv.field_size_limit():,} characters, or " if "limit" in str(error) else ""
+        )
         raise DataError(f"line {start}: {cause}a quote is not closed where its cell ends") from None
 
 

@@ -36,7 +36,8 @@ def test_weights_dates_and_missing_targets():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (HEADER + "{0 plain, 2 no}\n", "line 7: sparse"),
+        (HEADER + "{2 no, 0 plain}\n", "line 7: indices must rise"),
+(HEADER + "{0 plain, 2}\n", "line 7: a sparse row"),
         (HEADER + "fancy,1,no\n", "line 7, column 'unit size': 'fancy'"),
         (HEADER + "plain,x,no\n", "line 7, column 'n': 'x'"),
         (HEADER + "plain,1\n", "line 7 has 2 values"),

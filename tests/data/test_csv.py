@@ -30,7 +30,9 @@ SAME = {
     "cr": TEXT.replace("\n", "\r"),
     "spaces": cells(" {} ".format),
     "spaces around quotes": cells(' "{}" '.format),
-    "empty rows": "\n,,,\n" + TEXT.replace("\n", "\n\n  \n", 3) + ",,,,,,,\n",
+    "empty lines": "\n,,,\n" + TEXT.replace("\n", "\n\n  \n", 3) + "\n",
+    "declared delimiter": "sep=:\n" + TEXT.replace(",", ":"),
+    "single quotes": cells(lambda cell: cell and f"'{cell}'"),
     "trailing separator": TEXT.replace("\n", ",\n"),
     "decomposed accents": normalize("NFD", TEXT),
     "one decomposed accent": TEXT.replace("é", "e\u0301", 1),
@@ -56,8 +58,6 @@ SETTLED = {
     "padded title": ("Penguins;;;;;;;\n" + TEXT.replace(",", ";"), "line 1.*skip_lines=", {"skip_lines": [1]}),
     "units": (TEXT.replace("\n", "\n,mm,mm,mm,g,,,\n", 1), "line 2.*'mm'.*skip_lines=", {"skip_lines": [2]}),
     "total": (TEXT + "Total,1,2,3,4,,5,\n", "line 346.*footer=True", {"footer": True}),
-    "letter case": (edited(2, "Torgersen", "TORGERSEN"), "line 2.*'TORGERSEN'.*fold_case=True", {"fold_case": True}),
-    "final period": (edited(2, "Adelie", "Adelie."), "line 2.*'Adelie.'.*fold_case=True", {"fold_case": True}),
     "own marker": (TEXT.replace(",,,,,", ",-,-,-,-,"), "line 5.*'-'.*missing=", {"missing": ["-"]}),
 }
 
@@ -105,7 +105,7 @@ def test_a_stray_cell_never_makes_categories(stray):
         ["1", "2", "x", "4"],
         ["0", "1", "-"] * 9,
         [*map(str, range(20)), *["unknown"] * 30],
-        [f"${n}" for n in range(12)],
+        [f"{n} {'kg' if n else 'lb'}" for n in range(13)],
         [*(f"${n}" for n in range(12)), "free"],
         ["0.5", "1.5"] * 9 + ["unknown"] * 3,
         [*map(str, range(20)), *(f"<{n}" for n in range(9))],
@@ -156,10 +156,19 @@ def test_text_that_almost_never_repeats_is_left_out_too():
     assert list(data.skipped) == ["ticket"]
 
 
-def test_a_row_of_empty_cells_is_skipped_aloud_where_it_would_shift_predictions():
+def test_a_row_of_empty_cells_is_nothing_to_learn_from_but_is_predicted():
     text = TEXT.replace("\n", "\n,,,,,,,\n", 2)
-    with pytest.warns(pt.DataWarning, match="first on line 2"):
-        assert csv(text, like=TREE) == csv(text) == DATA
+    assert csv(text) == DATA
+    assert csv(text, like=TREE).rows == ((None,) * 7, DATA.rows[0], (None,) * 7, *DATA.rows[1:])
+
+
+@pytest.mark.parametrize(("old", "new"), [("Torgersen", "TORGERSEN"), ("Adelie", "Adelie.")])
+def test_a_near_miss_is_a_question_in_training_and_the_known_value_afterwards(old, new):
+    text = edited(2, old, new)
+    with pytest.raises(pt.DataError, match=f"line 2.*'{new}'.*fold_case=True"):
+        csv(text)
+    assert csv(text, fold_case=True) == csv(text, like=TREE) == DATA
+    assert csv(text, fold_case=False).rows == csv(text, like=TREE, fold_case=False).rows
 
 
 def test_ordinary_oddities_need_no_option():
@@ -199,8 +208,8 @@ def test_bad_weights_are_named(options, message):
         csv("x,w,y\n1,1,1\n2,,2\n", **options)
 
 
-def test_a_plain_column_that_runs_from_one_stays():
-    assert len(csv("x,paid,y\n" + "".join(f"{n},{n * n},a\n" for n in range(1, 40))).features) == 2
+def test_a_plain_column_that_runs_from_one_stays_unless_it_is_first():
+    assert len(csv("paid,x,y\n" + "".join(f"{n * n},{n},a\n" for n in range(1, 40))).features) == 2
 
 
 def test_rows_without_a_target_are_counted_but_still_predicted():

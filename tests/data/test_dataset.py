@@ -54,8 +54,16 @@ def test_bad_data_is_refused_with_its_place(make, message):
     [
         ([0, 1, 1.0], "classification"),
         ([0, 0.5], "regression"),
-        (range(30), "classification"),
-        (range(31), "regression"),
+        ([*range(30)] * 2, "classification"),
+([*range(1, 13)] * 2, "classification"),
+([*range(31)] * 2, "regression"),
+(range(12), "regression"),
+(range(6), "classification"),
+([410, 552, 694, 836, 950, 950], "regression"),
+([3, 5, 8], "classification"),
+([*range(3, 13)] * 2, "classification"),
+([*range(3, 14)] * 2, "regression"),
+([*range(11), 12] * 2, "regression"),
     ],
 )
 def test_the_task_follows_the_target(targets, task):
