@@ -8,6 +8,7 @@ from io import TextIOWrapper
 from typing import BinaryIO, TextIO
 
 from puretree.base.errors import DataError, OptionError
+from puretree.base.scalars import Foreign
 
 FilePath = str | os.PathLike[str]
 
@@ -40,14 +41,12 @@ def replacing(path: FilePath) -> Iterator[TextIO]:
     name = path_text(path)
     try:
         with ExitStack() as stack:
-            raw = stack.enter_context(_opened(name))
+            raw: Foreign = stack.enter_context(_opened(name))
             if name.lower().endswith(".gz"):
                 from gzip import GzipFile  # A program that only loads a model need not import it.
 
-                packed = stack.enter_context(GzipFile("", "wb", fileobj=raw, mtime=0))
-                text = TextIOWrapper(packed, encoding="utf-8", newline="")
-            else:
-                text = TextIOWrapper(raw, encoding="utf-8", newline="")
+                raw = stack.enter_context(GzipFile("", "wb", fileobj=raw, mtime=0))
+            text = TextIOWrapper(raw, encoding="utf-8", newline="")
             stack.callback(text.detach)
             yield text
     except (BrokenPipeError, FileError):

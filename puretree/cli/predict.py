@@ -15,6 +15,7 @@ from typing import TextIO
 
 from puretree.base.errors import OptionError, listing
 from puretree.base.scalars import Value
+from puretree.cli.costs import add_cost_arguments, with_chosen_costs
 from puretree.cli.inputs import add_file_arguments, stream_like
 from puretree.cli.output import check_destination, destination, note
 from puretree.data.matching import UnknownValues, unknown_values
@@ -38,12 +39,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--leaf", action="store_true", help="add a column with the number of each row's leaf")
     parser.add_argument("--proba", action="store_true", help="add a column with each class's probability")
     parser.add_argument("-o", "--output", metavar="FILE.csv", help="default: standard output")
+    add_cost_arguments(parser)
     add_file_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
     check_destination(arguments.output or "-", arguments.model, arguments.data, formats=["csv"])
-    model = load(arguments.model)
+    model = with_chosen_costs(load(arguments.model), arguments)
     if arguments.proba and not model.classes:
         raise OptionError("--proba needs a classification tree, and this one predicts numbers")
     warnings.simplefilter("ignore", UnknownValues)  # They are noted once for the file, and not for each batch.

@@ -11,7 +11,8 @@ from puretree.base.errors import DataError, OptionError, listing
 from puretree.base.scalars import Value
 from puretree.cli.inputs import add_file_arguments, read_batches
 from puretree.data.matching import matched
-from puretree.data.text_column import TextColumn
+from puretree.data.spelling import clean
+from puretree.data.text_column import TextColumn, missing_texts
 from puretree.model.features import Feature
 from puretree.model.forest import Model
 from puretree.model.reading import Reading
@@ -35,12 +36,14 @@ def cell(feature: Feature, text: str, reading: Reading = Reading()) -> Value:
     """Read one value as a file's cell would be read, but in plain notation first. An empty one, or ?, is missing."""
     if text in feature.values:
         return text
-    if text == "?":
+    if text.strip() == "?" or text.strip() in missing_texts(reading):
         return None
-    plain = Reading(missing=reading.missing, markers=reading.markers, units=reading.units, fold_case=False)
-    for each in plain, evolve(plain, decimal=reading.decimal, thousands=reading.thousands):
+    if feature.is_text and not reading.fold_case:  # What is typed may be mistyped, so the caller checks its spelling.
+        return clean(text)
+    for each in evolve(reading, decimal=None, thousands=None), reading:
         with suppress(DataError):
-            return matched(feature, TextColumn(feature.name, [text], None, each), each)[0]
+            strict = evolve(each, blank_strays=False)
+            return matched(feature, TextColumn(feature.name, [text], None, strict), strict)[0]
     raise OptionError(f"{feature.name!r} holds {feature.holds}, not {text!r}")
 
 

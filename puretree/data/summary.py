@@ -175,7 +175,8 @@ def _summary(name: str, cells: Sequence[Value], values: Sequence[Value] | None) 
     q1, median, q3 = quantiles(known, method="inclusive") if count > 1 else known * 3
     mean = min(most, max(least, fsum(known) / count))  # Rounding can put the mean of equal numbers beside them.
     # Measured from the least, which keeps the differences between integers that no float can hold.
-    spread = dist(offsets := [x - least for x in known], [fsum(offsets) / count] * count)
+    offsets = [x - least for x in known]
+    spread = dist(offsets, [fsum(offsets) / count] * count)
     std = spread / sqrt(count - 1) if count > 1 else None
     return NumberSummary(count, missing, mean, std, least, q1, median, q3, most)
 

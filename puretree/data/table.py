@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import TypeVar
 
 from attrs import evolve, field, frozen
 
@@ -15,10 +14,8 @@ from puretree.model.features import Feature
 from puretree.model.reading import Reading
 from puretree.model.values import FrozenMap, Task
 
-Item = TypeVar("Item")
 
-
-def pick(cells: Sequence[Item] | Mapping[Value, Item], indices: Sequence[Value]) -> tuple[Item, ...]:
+def pick(cells: Sequence[Value] | Mapping[Value, Value], indices: Sequence[Value]) -> tuple[Value, ...]:
     """Return the cells at the given positions or keys.
 
     >>> pick("abc", [2, 0])

@@ -37,7 +37,7 @@ def test_weights_dates_and_missing_targets():
     ("text", "message"),
     [
         (HEADER + "{2 no, 0 plain}\n", "line 7: indices must rise"),
-(HEADER + "{0 plain, 2}\n", "line 7: a sparse row"),
+        (HEADER + "{0 plain, 2}\n", "line 7: a sparse row"),
         (HEADER + "fancy,1,no\n", "line 7, column 'unit size': 'fancy'"),
         (HEADER + "plain,x,no\n", "line 7, column 'n': 'x'"),
         (HEADER + "plain,1\n", "line 7 has 2 values"),
