@@ -48,6 +48,7 @@ _HOMES = {
     "scoring.metrics": "evaluate score",
     "scoring.roc": "roc_curve",
     "scoring.validation": "cross_validate",
+    "learners.auto": "Auto",
     "learners.c45": "C45",
     "learners.cart": "Cart RegressionCart",
     "learners.fit": "fit",
@@ -97,6 +98,7 @@ if TYPE_CHECKING:
     from puretree.formats.model_file import save as save
     from puretree.formats.model_file import to_json as to_json
     from puretree.formats.scikit import from_sklearn as from_sklearn
+    from puretree.learners.auto import Auto as Auto
     from puretree.learners.c45 import C45 as C45
     from puretree.learners.cart import Cart as Cart
     from puretree.learners.cart import RegressionCart as RegressionCart

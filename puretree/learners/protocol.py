@@ -73,6 +73,10 @@ class Method:
     def grow(self, data: Dataset, progress: Progress) -> Model:
         return self.run(data, progress).finished()
 
+    def for_table(self, data: Dataset) -> Learner:
+        """Return the learner that does the work on this table: this one, unless it hands over to another."""
+        return self
+
     @property
     def grower(self) -> Learner:
         """The learner that chooses the splits: this one, unless it only prunes another's tree."""

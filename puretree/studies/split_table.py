@@ -144,6 +144,7 @@ def split_table(
 
 def split_table_of(tree: Tree, data: Dataset, learner: Learner, node: int) -> SplitTable:
     """Return the table for a tree that `learner` has already grown from `data`."""
+    learner = as_method(learner).for_table(data)
     grower, number = _greedy(learner), expect_node(tree, node)
     nodes, children, parents, _ = tree.outline
     way = [number]

@@ -1,0 +1,52 @@
+"""How `Auto` grows: as CART does, but a test must gain more than its price."""
+
+from math import inf
+
+from attrs import frozen
+
+from puretree.data.table import Dataset
+from puretree.learners.auto.offers import PaidProblem, best_offer, nats_in
+from puretree.learners.greedy import PURE, Appraisal, Greedy, appraisal_by_gain
+from puretree.learners.search.prices import Offer
+from puretree.learners.search.sample import Division
+from puretree.learners.search.tuned.base import TunedSample
+from puretree.learners.search.tuned.roots import tuned_root
+from puretree.model.values import FrozenMap
+
+
+@frozen(kw_only=True)
+class PayingCart(Greedy[TunedSample]):
+    """The options are those of `Auto`, which has checked them."""
+
+    max_depth: int | None = None
+    min_samples_leaf: int | float = 1
+    monotonic: FrozenMap[str, int] | None = None
+
+    def decide(self, sample: TunedSample) -> Division[TunedSample] | str:
+        if sample.is_pure():
+            return PURE
+        if sample.depth == self.max_depth:
+            return f"it is at max_depth={self.max_depth}"
+        offer = best_offer(sample, range(len(sample.features)), least=0.0)
+        if offer is None:
+            return "no test gains more than its price"
+        return sample.divide(offer.candidate)
+
+    def root(self, data: Dataset) -> TunedSample:
+        return tuned_root(PaidProblem(data, self.min_samples_leaf, self.monotonic), self.max_depth, by_column=True)
+
+    @property
+    def rule(self) -> str:
+        return "the highest gain less its price, which it pays for the number of tests that its column offered"
+
+    def appraise(self, sample: TunedSample) -> list[Appraisal | str]:
+        columns = range(len(sample.features))
+        offers = [None if sample.is_pure() else best_offer(sample, [column], least=-inf) for column in columns]
+        return [_appraisal(sample, offer) if offer else "it has no test with enough rows here" for offer in offers]
+
+
+def _appraisal(sample: TunedSample, offer: Offer) -> Appraisal:
+    """Give the price in the units of the impurity, as the gain is."""
+    plain = appraisal_by_gain(sample, offer.candidate)
+    price = offer.price / nats_in(sample) * (sample.leaf.impurity or 0)
+    return plain._replace(score=plain.gain - price, price=price)

@@ -1,0 +1,140 @@
+"""`Auto`: grow one tree on all rows and one for each fold, and let the folds choose its size and smoothing."""
+
+from collections.abc import Sequence
+from math import fsum, hypot, inf, sqrt
+from typing import ClassVar, NamedTuple
+
+from attrs import field, frozen
+
+from puretree.base.executors import Executor, run_jobs
+from puretree.base.options import option, whole
+from puretree.base.progress import Progress
+from puretree.base.scalars import Value
+from puretree.data.folds import deal_folds, fold_rows
+from puretree.data.table import Dataset, pick
+from puretree.learners.auto.growth import PayingCart
+from puretree.learners.auto.sizing import SMOOTHINGS, Losses, best_smoothings, choose, fold_losses
+from puretree.learners.auto.smoothing import smoothed
+from puretree.learners.cart import Cart, RegressionCart
+from puretree.learners.monotone import made_monotone
+from puretree.learners.option_checks import directions, rows_or_share
+from puretree.learners.protocol import Fitted, HeldOut, Learner, Method
+from puretree.learners.pruning import PathStep, collapse_alphas, cut_at, path_of, typical_alphas
+from puretree.learners.pruning_table import PruningRow, PruningTable
+from puretree.learners.search.weights import weighty
+from puretree.model.answers import Shares
+from puretree.model.tree import Tree
+from puretree.model.values import FrozenMap
+from puretree.predicting.descent import descend
+
+FEWEST_ROWS = 30  # With fewer, a fold holds a handful of rows, and its verdict is noise.
+
+
+class _Fold(NamedTuple):
+    tree: Tree
+    held: list[int]
+    losses: Losses
+
+
+@frozen(kw_only=True)
+class Auto(Method):
+    """One tree for classes or numbers, which suits rare classes, weak signals and columns with many values.
+
+    A table of under 30 rows gets its whole CART tree.
+
+    >>> from puretree import example, fit
+    >>> print(fit(example("iris"), Auto(max_leaf_nodes=3)))
+    [1] petal_width <= 0.8: setosa (50; setosa 97.4%)
+    [2] petal_width > 0.8
+    |   [3] petal_width <= 1.75: versicolor (54, 5 wrong; versicolor 89.3%)
+    |   [4] petal_width > 1.75: virginica (46, 1 wrong; virginica 95.8%)
+    """
+
+    max_depth: int | None = option(None, whole(0, optional=True))
+    max_leaf_nodes: int | None = option(None, whole(1, optional=True))
+    min_samples_leaf: int | float = option(1, rows_or_share(1))
+    monotonic: FrozenMap[str, int] | None = field(default=None, converter=directions)
+    folds: int = option(5, whole(2))
+    seed: int = option(0, whole())
+
+    tries_sizes: ClassVar[bool] = True
+
+    def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
+        if (learner := self.for_table(data)) is not self:
+            return Fitted(learner.grow(data, progress), note="the whole CART tree, as there are too few rows for folds")
+        places, data = [row for row, weight in enumerate(data.weights) if weight], weighty(data)
+        parts = list(fold_rows(deal_folds(data, self.folds, self.seed)))
+        tables = [data, *(data.take(kept) for kept, _ in parts)]
+        tree, *rivals = run_jobs(self.grower.grow, tables, executor, progress)
+        alphas = collapse_alphas(tree)
+        path, row_weight = path_of(tree, alphas), fsum(data.weights) / len(data)
+        tried = typical_alphas(path)
+        folds = [
+            _Fold(rival, held, fold_losses(rival, data, held, tried, row_weight))
+            for rival, (_, held) in zip(rivals, parts)
+        ]
+        largest = next(at for at, step in enumerate(path) if step.n_leaves <= (self.max_leaf_nodes or step.n_leaves))
+        size, smoothing = choose([fold.losses for fold in folds], largest)
+        chosen = self._finished(cut_at(tree, alphas, path[size].alpha), SMOOTHINGS[smoothing] * row_weight)
+
+        def held_out() -> HeldOut:
+            trees = []
+            for fold in folds:
+                size, smoothing = choose([other.losses for other in folds if other is not fold], largest)
+                cut = cut_at(fold.tree, collapse_alphas(fold.tree), tried[size] if size + 1 < len(path) else inf)
+                trees.append(self._finished(cut, SMOOTHINGS[smoothing] * row_weight))
+            return _held_out(data, places, trees, [fold.held for fold in folds])
+
+        measure = "Brier loss" if data.classes else "mean squared error"
+        return Fitted(chosen, PruningTable(_sizes(data, path, tried, folds), size, chosen, measure), held_out)
+
+    def _finished(self, tree: Tree, prior_weight: float) -> Tree:
+        return made_monotone(smoothed(tree, prior_weight), self.monotonic)
+
+    def for_table(self, data: Dataset) -> Learner:
+        if sum(map(bool, data.weights)) >= FEWEST_ROWS:
+            return self
+        return (Cart if data.classes else RegressionCart)(
+            max_depth=self.max_depth,
+            max_leaf_nodes=self.max_leaf_nodes,
+            min_samples_leaf=self.min_samples_leaf,
+            monotonic=self.monotonic,
+        )
+
+    @property
+    def grower(self) -> PayingCart:
+        return PayingCart(max_depth=self.max_depth, min_samples_leaf=self.min_samples_leaf, monotonic=self.monotonic)
+
+
+def _sizes(
+    data: Dataset, path: Sequence[PathStep], tried: Sequence[float], folds: Sequence[_Fold]
+) -> tuple[PruningRow, ...]:
+    """Return each size with its best smoothing. The standard error is that of the folds' mean losses."""
+    weights = [fsum(pick(data.weights, fold.held)) for fold in folds]
+    rows = []
+    for size, (loss, smoothing) in enumerate(best_smoothings([fold.losses for fold in folds])):
+        mean = loss / fsum(weights)
+        spread = hypot(*[fold.losses[smoothing][size] / weight - mean for fold, weight in zip(folds, weights)])
+        error = spread / sqrt(len(folds) * (len(folds) - 1))
+        rows.append(PruningRow(tried[size], path[size].n_leaves, max(mean, 0.0), error, SMOOTHINGS[smoothing]))
+    return tuple(rows)
+
+
+def _held_out(data: Dataset, places: Sequence[int], trees: Sequence[Tree], helds: Sequence[list[int]]) -> HeldOut:
+    """`places` gives each row's number in the caller's table, which may have rows of no weight too."""
+    folds, predictions, probabilities = [0] * len(data), list[Value]([None] * len(data)), list[Shares]([{}] * len(data))
+    for fold, (tree, held) in enumerate(zip(trees, helds)):
+        for number, rows in descend(tree, data, held):
+            if not tree.outline.children[number]:
+                prediction, shares = tree.outline.nodes[number].prediction, tree.answers.probabilities(number)
+                for row in rows:
+                    folds[row], predictions[row], probabilities[row] = fold, prediction, shares
+    return HeldOut(
+        f"the {len(trees)} folds that chose the tree's size: each is scored by a tree grown without it, at the size "
+        "that the other folds choose",
+        tuple(places),
+        tuple(predictions),
+        tuple(probabilities) if data.classes else (),
+        tuple(folds),
+        tuple(trees),
+    )

@@ -1,0 +1,64 @@
+"""The search behind `Auto`: the test whose gain most exceeds its price. `plain` has its slow twin."""
+
+from collections.abc import Iterable, Mapping
+from math import log
+from typing import cast
+
+from puretree.data.table import Dataset
+from puretree.learners.cart import class_target
+from puretree.learners.impurity import variance
+from puretree.learners.option_checks import as_rows
+from puretree.learners.search.losses import SquaredError
+from puretree.learners.search.paid_subsets import PaidSubsets, node_sums
+from puretree.learners.search.prices import SAME_NATS, Offer, threshold_price
+from puretree.learners.search.sample import Problem, Sample
+from puretree.learners.search.sums import sums_of
+from puretree.learners.search.table import Table
+from puretree.learners.search.tuned.base import TunedSample
+from puretree.learners.search.weights import weighty
+
+
+class PaidProblem(Problem):
+    """The impurity is entropy, or variance. `distinct` counts each number column's values, a missing one too."""
+
+    def __init__(self, data: Dataset, min_samples_leaf: float, monotonic: Mapping[str, int] | None) -> None:
+        data = weighty(data)
+        target = class_target(data, "entropy") if data.classes else SquaredError(data, variance)
+        super().__init__(Table(data), target, as_rows(min_samples_leaf, len(data)), monotonic)
+        self.distinct = {column: len(set(self.table.columns[column])) for column in self.table.numbers}
+        self.subsets = PaidSubsets(self, sums_of(target)) if self.table.categories else None
+
+
+def nats_in(sample: Sample) -> float:
+    """Return the gain of a perfect split. Evidence is counted in rows, so weights are scaled to a mean of 1."""
+    problem, leaf = sample.problem, sample.leaf
+    rows = (leaf.weight or 0) / problem.target.total_weight * problem.n_rows
+    return max(rows * (leaf.impurity or 0) * log(2) if problem.target.classes else rows / 2, 1e-300)
+
+
+def best_offer(sample: TunedSample, columns: Iterable[int], least: float) -> Offer | None:
+    """Return the offer with the most profit, if that is above `least`.
+
+    On a tie, a number beats a category, a cheap cut a dear one, and else the first column wins.
+    """
+    problem, nats, best = cast(PaidProblem, sample.problem), nats_in(sample), None
+    by_price: dict[float, list[int]] = {}
+    categories = []
+    for column in columns:
+        if column in problem.distinct:
+            by_price.setdefault(threshold_price(problem.distinct[column], len(sample.rows)), []).append(column)
+        else:
+            categories.append(column)
+    for price, numbers in sorted(by_price.items()):
+        # Columns of one price are searched together, and only for cuts that would beat the best so far.
+        needed = (least + SAME_NATS + price) / nats
+        if needed < 1 and (found := sample.best_above(numbers, needed)):
+            share, candidate = found
+            best = Offer(candidate, share * nats, price)
+            least = best.profit
+    if problem.subsets and categories:
+        node = node_sums(sample, problem.subsets.sums)
+        for column in categories:
+            if offer := problem.subsets.offer(node, column, least):
+                best, least = offer, offer.profit
+    return best

@@ -1,0 +1,87 @@
+"""Choose a tree's size and its smoothing together, by the squared error of its answers on held-out rows.
+
+An error rate cannot see a split that moves a risk from 2% to 30%. The squared error of the probabilities can.
+"""
+
+from collections.abc import Sequence
+from math import fsum
+from typing import NamedTuple
+
+from puretree.data.table import Dataset, pick
+from puretree.learners.auto.smoothing import Parts, leaning, own_parts
+from puretree.learners.pruning import sums_along_path
+from puretree.model.tree import Tree
+from puretree.predicting.descent import descend
+
+SMOOTHINGS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
+"""How many rows' worth a node may lean on its parent."""
+
+MARGIN_OF_LOSS, MARGIN_OF_GAIN = 0.01, 0.1
+"""A smaller tree may lose this share of the root's loss, or this share of what the best tree gains, if that is less."""
+
+Losses = list[list[float]]
+"""A sum of squared errors for each smoothing, and within that for each size."""
+
+
+class Choice(NamedTuple):
+    """Positions in the pruning path and in `SMOOTHINGS`."""
+
+    size: int
+    smoothing: int
+
+
+class HeldRows:
+    """The rows that a tree never saw, summed at each of its nodes. Squared errors then need no further pass."""
+
+    def __init__(self, tree: Tree, data: Dataset, rows: list[int]) -> None:
+        self.tree, size = tree, tree.n_nodes
+        # Numbers are measured from the root's, so that a common offset costs no digits.
+        self.origin = 0.0 if tree.classes else tree.root.prediction
+        self.weights, self.squares = [0.0] * size, [0.0] * size
+        self.sums: Parts = [[0.0] * size for _ in tree.classes or [None]]
+        part_of = {label: self.sums[at] for at, label in enumerate(tree.classes)}
+        for number, members in descend(tree, data, rows):
+            if tree.outline.children[number]:
+                continue
+            weights, targets = pick(data.weights, members), pick(data.targets, members)
+            self.weights[number] = self.squares[number] = fsum(weights)
+            if tree.classes:
+                for label in set(targets):
+                    part_of[label][number] = fsum([w for w, target in zip(weights, targets) if target == label])
+            else:
+                self.sums[0][number] = fsum([w * (target - self.origin) for w, target in zip(weights, targets)])
+                self.squares[number] = fsum([w * (target - self.origin) ** 2 for w, target in zip(weights, targets)])
+        for figures in self.weights, self.squares, *self.sums:
+            for number in range(size - 1, 0, -1):
+                figures[tree.outline.parents[number]] += figures[number]
+
+    def errors(self, answers: Parts) -> list[float]:
+        """Return the squared error at each node, if it gave these answers."""
+        errors, origin = self.squares, self.origin
+        for part, sums in zip(answers, self.sums):
+            errors = [
+                error + (answer - origin) * (weight * (answer - origin) - 2 * total)
+                for error, answer, weight, total in zip(errors, part, self.weights, sums)
+            ]
+        return errors
+
+
+def fold_losses(tree: Tree, data: Dataset, held: list[int], tried: Sequence[float], row_weight: float) -> Losses:
+    """Score a fold's tree at each alpha that is `tried`, and each smoothing."""
+    rows, own, along_path = HeldRows(tree, data, held), own_parts(tree), sums_along_path(tree, tried)
+    return [along_path(rows.errors(leaning(tree, own, prior * row_weight))) for prior in SMOOTHINGS]
+
+
+def best_smoothings(folds: Sequence[Losses]) -> list[tuple[float, int]]:
+    """Return for each size its least loss over these folds together, and the smoothing that gives it."""
+    totals = [list(map(fsum, zip(*own))) for own in zip(*folds)]
+    return [(least := min(losses), losses.index(least)) for losses in zip(*totals)]
+
+
+def choose(folds: Sequence[Losses], largest: int) -> Choice:
+    """Return the smallest tree that comes within a margin of the best, from position `largest` of the path on."""
+    sizes = best_smoothings(folds)
+    (root, _), (best, _) = sizes[-1], min(sizes[largest:])
+    good_enough = best + min(MARGIN_OF_LOSS * abs(root), MARGIN_OF_GAIN * (root - best))
+    size = max(at for at, (loss, _) in enumerate(sizes) if loss <= good_enough)
+    return Choice(size, sizes[size][1])

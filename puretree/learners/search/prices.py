@@ -1,0 +1,76 @@
+"""A test pays for the choices that it had, as a column with more candidates would otherwise win by luck.
+
+Gains and prices are in nats. A price is the logarithm of the number of tests like this one.
+"""
+
+from collections.abc import Collection
+from functools import lru_cache
+from math import lgamma, log
+from typing import NamedTuple
+
+from puretree.base.scalars import Value
+from puretree.learners.search.candidates import MOST_EXACT_CATEGORIES, Candidate
+from puretree.model import unchecked
+from puretree.model.features import Feature
+from puretree.model.tests import IsMissing
+
+RARE_ROWS = 5
+"""In a many-valued column, the values with fewer rows at a node count as one, which unseen values follow."""
+
+SAME_NATS = 1e-7  # Gains this close differ only by rounding.
+
+
+class Offer(NamedTuple):
+    """A candidate, with its gain and its price."""
+
+    candidate: Candidate
+    gain: float
+    price: float
+
+    @property
+    def profit(self) -> float:
+        return self.gain - self.price
+
+
+def threshold_price(values: int, rows: int) -> float:
+    """Return the price of a cut in a column with so many distinct values, at a node with so many rows."""
+    return log(max(min(values, rows) - 1, 1))
+
+
+@lru_cache(256)
+def subset_prices(count: int) -> list[float]:
+    """Return the price of parting 1, 2, ... of `count` values from the rest. A short list is cheap.
+
+    It names the list's length, and then its members; a list and its complement are one test.
+
+    >>> [round(price, 3) for price in subset_prices(2) + subset_prices(4)]
+    [0.0, 1.792, 2.197, 1.792]
+    """
+    length = log(count - 1) - log(2) + lgamma(count + 1)
+    return [max(0.0, length - (lgamma(size + 1) + lgamma(count - size + 1))) for size in range(1, count)]
+
+
+def is_many_valued(feature: Feature) -> bool:
+    return len(feature.values) > MOST_EXACT_CATEGORIES
+
+
+def subset_candidate(
+    column: int, feature: Feature, one: Collection[Value], other: Collection[Value], rare: Collection[Value]
+) -> Candidate:
+    """Return the candidate that parts two sets of values, among which None is for the missing ones.
+
+    Of a many-valued column it names only one side: that without the `rare` values, or else the shorter.
+    """
+    if not is_many_valued(feature):
+        named, rest = (one, other) if next(v for v in feature.values if v in one or v in other) in one else (other, one)
+    elif rare:
+        named, rest = (other, one) if next(iter(rare)) in one else (one, other)
+    else:
+        named, rest = sorted((one, other), key=len)
+    left, right = set(named) - {None}, set(rest) - {None}
+    if not left or not right:
+        return Candidate(column, IsMissing(feature.name), 0)
+    missing = 0 if None in named else 1 if None in rest else None
+    if is_many_valued(feature):
+        return Candidate(column, unchecked.subset(feature.name, left, ()), missing, unseen=1)
+    return Candidate(column, unchecked.subset(feature.name, left, right), missing)
