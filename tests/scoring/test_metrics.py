@@ -84,3 +84,68 @@ def test_importances():
     assert pt.importances(tree) == pytest.approx({"x0": 2 / 3, "x1": 1 / 3})
     assert pt.importances(pt.prune(tree, node=1)) == {"x0": 1, "x1": 0}
     assert pt.importances(pt.prune(tree, node=0)) == {"x0": 0, "x1": 0}
+
+
+CHANCE = st.sampled_from([0, 0.125, 0.25, 0.5, 1])
+
+
+@given(st.lists(st.tuples(st.sampled_from("ab"), CHANCE, WEIGHT)))
+def test_probability_scores_of_two_classes_are_scikit_learns(rows):
+    truth, chances, weights = zip(*rows, ("a", 0.5, 1), ("b", 0.5, 1))
+    scores = pt.score(truth, truth, weights=weights, probabilities=[{"a": 1 - p, "b": p} for p in chances])
+    own = chances if scores.rarer == "b" else [1 - p for p in chances]
+    peers = metrics.brier_score_loss, metrics.d2_brier_score, metrics.log_loss, metrics.average_precision_score
+    assert [scores.brier, scores.brier_skill, scores.log_loss, scores.average_precision] == pytest.approx(
+        [peer([label == scores.rarer for label in truth], own, sample_weight=weights) for peer in peers], abs=1e-9
+    )
+
+
+def test_probability_scores_of_many_classes_are_scikit_learns():
+    data = table("glass")
+    tree = pt.fit(data, pt.Cart(max_depth=3))
+    scores, chances = pt.evaluate(tree, data), [list(row.values()) for row in pt.predict_proba(tree, data)]
+    peers = metrics.brier_score_loss, metrics.d2_brier_score, metrics.log_loss
+    assert [scores.brier, scores.brier_skill, scores.log_loss] == pytest.approx(
+        [peer(data.targets, chances) for peer in peers]
+    )
+    assert scores.average_precision is None
+
+
+def test_the_baseline_stands_beside_the_score():
+    assert str(pt.score("aabbb", "abbbb")).splitlines()[:2] == [
+        "accuracy 0.8000 (4 of 5 right)",
+        "baseline 0.6000, by always guessing b",
+    ]
+    assert "baseline RMSE 1.5, by always guessing the mean" in str(pt.score([0.5, 3.5], [1.5, 3.5]))
+
+
+def test_with_a_rare_class_guessing_gets_no_fine_headline():
+    data = column(range(20), "g" * 19 + "b")
+    scores = pt.evaluate(pt.fit(data, pt.Cart(max_depth=0)), data)
+    assert scores.headline.startswith("average precision 0.0500 for b, AUC 0.5000, Brier skill 0.0000")
+    assert "accuracy 0.9500 (19 of 20 right); baseline 0.9500" in str(scores)
+    assert pt.score(data.targets, "g" * 20).headline == "balanced accuracy 0.5000 (guessing gets 0.5000)"
+    three = column(range(20), "g" * 18 + "bc")
+    assert pt.evaluate(pt.fit(three), three).headline.startswith("AUC 1.0000, Brier skill 1.0000")
+
+
+def test_costs_are_scored_and_change_no_score_of_the_probabilities():
+    data = column([1] * 5 + [2] * 5, "gggbb" + "ggggg")
+    tree = pt.fit(data)
+    plain, costly = pt.evaluate(tree, data), pt.evaluate(pt.with_costs(tree, {("b", "g"): 3}), data)
+    assert (plain.mean_cost, costly.mean_cost, costly.cheapest_guess) == (None, 0.3, ("g", 0.6))
+    assert (plain.accuracy, costly.accuracy, costly.brier) == (0.8, 0.7, plain.brier)
+
+
+@pytest.mark.parametrize(("name", "learner"), [("vote", pt.C45()), ("cpu", pt.RegressionCart(max_depth=3))])
+def test_a_forest_is_scored_on_its_own_answers(name, learner):
+    data = table(name)
+    forest = pt.Forest(pt.fit(data.take(range(start, len(data), 3)), learner) for start in range(3))
+    chances = pt.predict_proba(forest, data) if data.classes else None
+    expected = pt.score(data.targets, pt.predict(forest, data), probabilities=chances, task=data.task)
+    assert str(pt.evaluate(forest, data)) == str(expected)
+
+
+def test_a_forests_importances_add_up_its_trees_decreases():
+    trees = [pt.fit(pt.dataset(rows, "aabb")) for rows in ([[0, 0]] * 2 + [[1, 0]] * 2, [[0, 0]] * 2 + [[0, 1]] * 2)]
+    assert pt.importances(pt.Forest([*trees, trees[0]])) == pytest.approx({"x0": 2 / 3, "x1": 1 / 3})

@@ -20,6 +20,17 @@ def test_each_row_is_predicted_by_the_tree_that_did_not_see_it():
     assert (shares, shares[-1]) == (sorted(shares), 1)
 
 
+def test_text_labels_are_folds():
+    named = pt.cross_validate(table("iris"), pt.Cart(), folds=["east", "north", "west"] * 50)
+    numbered = pt.cross_validate(table("iris"), pt.Cart(), folds=[0, 1, 2] * 50)
+    assert (named.per_fold, named.folds[:2]) == (numbered.per_fold, ("east", "north"))
+
+
+def test_given_folds_are_followed_though_they_part_copies():
+    data = column([*range(40), *range(40)], "ab" * 40)
+    assert pt.cross_validate(data, pt.Cart(), folds=[0] * 40 + [1] * 40).overall.accuracy == 1
+
+
 def test_folds_are_stratified_and_seeded():
     first, again, other = (pt.cross_validate(table("iris"), pt.Cart(), seed=seed) for seed in (0, 0, 1))
     assert first == again
@@ -37,7 +48,7 @@ def test_the_learner_decides_the_task():
     assert pt.cross_validate(column(range(20), [0] * 10 + [2] * 10), pt.RegressionCart()).overall.r2 > 0.5
 
 
-@pytest.mark.parametrize("folds", [1, 2.5, [0, 1], [0] * 150])
+@pytest.mark.parametrize("folds", [1, 2.5, "5", [0, 1], [0] * 150, [0, "a"] * 75, [0, 1, None] * 50])
 def test_bad_folds_are_refused(folds):
     with pytest.raises(pt.OptionError, match="folds"):
         pt.cross_validate(table("iris"), pt.Cart(), folds=folds)
@@ -48,6 +59,9 @@ def test_an_executor_changes_no_result():
     expected = pt.cross_validate(*arguments)
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         assert pt.cross_validate(*arguments, executor=pool) == expected
+    with get_context("spawn").Pool(2) as pool:
+        assert pt.cross_validate(*arguments, executor=pool) == expected
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 2, "threads_per_worker": 1}
     with LocalCluster(**local) as cluster, Client(cluster) as client:
         assert pt.cross_validate(*arguments, executor=client.get_executor()) == expected
+        assert pt.cross_validate(*arguments, executor=client) == expected

@@ -1,7 +1,6 @@
 import os
 import re
 import subprocess
-from html.parser import HTMLParser
 from itertools import combinations
 from xml.etree.ElementTree import fromstring
 
@@ -13,14 +12,10 @@ import puretree as pt
 from puretree import plots
 from puretree.testing import datasets, rows_for, trees
 from tests.support import AWKWARD, awkward_tree, chain, column, program, run, table
+from tests.views.support import SVG, Page, texts
 
-SVG = "{http://www.w3.org/2000/svg}"
 SHOWN = [name if name.isprintable() and name else repr(name) for name in AWKWARD]
 AWKWARD_DATA = pt.dataset([[n + at for at in range(len(AWKWARD))] for n in range(40)], AWKWARD * 2, names=AWKWARD)
-
-
-def texts(picture):
-    return [element.text for element in fromstring(str(picture)).iter(f"{SVG}text")]
 
 
 def boxes(picture):
@@ -73,20 +68,6 @@ def test_names_appear_as_typed_in_svg():
 def test_graphviz_shows_names_as_typed():
     assert set(SHOWN) <= set(texts(run(program("dot"), "-Tsvg", input=pt.to_dot(awkward_tree()))))
     assert "\\" * 9000 in run(program("dot"), "-Tsvg", input=pt.to_dot(pt.Tree(pt.Leaf("\\" * 9000))))
-
-
-class Page(HTMLParser):
-    def __init__(self, markup):
-        super().__init__()
-        self.tags, self.attributes, self.texts = set(), set(), set()
-        self.feed(str(markup))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes.update(attributes)
-
-    def handle_data(self, data):
-        self.texts.add(data)
 
 
 def test_the_report_shows_names_as_typed_and_points_nowhere():

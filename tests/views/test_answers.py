@@ -1,0 +1,79 @@
+"""Pictures show a node's answer, and its real rows."""
+
+import pytest
+
+import puretree as pt
+from puretree import plots
+from puretree.scoring.roc import Band
+from puretree.views.chance_plots import calibration_points
+from tests.support import column, table
+from tests.views.support import texts
+
+RISK = column([1] * 20 + [2] * 5, "g" * 19 + "b" + "gggbb")
+
+
+def both(tree):
+    return " | ".join(texts(pt.draw(tree))), str(pt.to_dot(tree))
+
+
+def test_a_rare_classs_rate_and_the_threshold_are_shown():
+    for shown in both(pt.with_threshold(pt.fit(RISK), "b", 0.25)):
+        assert all(text in shown for text in ("b 12.0%", "b 5.0%", "b 40.0%", "3 wrong", "at least 25%"))
+
+
+def test_smoothed_probabilities_are_shown_and_not_the_counts():
+    leaf = pt.Leaf("g", weight=4, counts={"g": 3, "b": 1}, probabilities={"g": 0.9, "b": 0.1})
+    for shown in both(pt.Tree(leaf)):
+        assert "b 10.0%" in shown
+        assert "Nothing was found" in shown
+
+
+def test_class_weights_change_no_count():
+    picture = pt.draw(tree := pt.fit(RISK, pt.Cart(class_weight="balanced")))
+    assert {"#0, n = 25", "#2, n = 5", "3 wrong"} <= set(texts(picture))
+    assert "<title>g: 3, b: 2</title>" in str(picture)
+    assert "b (5, 3 wrong" in pt.to_dot(tree)
+
+
+def test_an_ordered_test_is_a_comparison():
+    grade = pt.Feature("grade", "category", ("C", "B", "A"), ordered=True)
+    for shown in both(pt.Tree(pt.Split(pt.Subset("grade", {"C", "B"}, {"A"}), (pt.Leaf("b"), pt.Leaf("g"))), [grade])):
+        assert "<= B" in shown
+
+
+@pytest.mark.parametrize("criterion", ["squared_error", "absolute_error", "poisson"])
+def test_only_a_variance_gives_a_deviation(criterion):
+    for shown in both(pt.fit(table("cpu"), pt.RegressionCart(criterion=criterion, max_depth=1))):
+        assert any(sign in shown for sign in ("±", "sd ", "deviation")) == (criterion == "squared_error")
+
+
+def test_regions_show_the_rate_where_one_class_is_predicted_everywhere():
+    data = pt.dataset([[x, 0] for x in RISK.columns[0]], RISK.targets)
+    tree = pt.fit(data)
+    assert "Probability of b" in texts(plots.decision_regions(tree, data, "x0", "x1"))
+    assert "Predicted y" in texts(plots.decision_regions(pt.with_threshold(tree, "b", 0.2), data, "x0", "x1"))
+
+
+def test_calibration_points_are_the_leaves_of_a_small_tree():
+    scores = pt.evaluate(pt.fit(RISK), column([1, 1, 1, 1, 2, 2], "gggbgb"))
+    assert calibration_points(scores.roc["b"].bands(2 / 6)) == [pytest.approx(p) for p in [(0.05, 0.25), (0.4, 0.5)]]
+    assert "probability given to b" in texts(plots.calibration(scores))
+
+
+def test_many_probabilities_make_ten_points():
+    points = calibration_points([Band(n / 1000, hits=n / 2e6, rows=1 / 1000) for n in range(1000)])
+    assert [rate / chance for chance, rate in points] == pytest.approx([0.5] * 10)
+
+
+def test_gains_say_what_the_first_rows_hold():
+    notes = " ".join(texts(plots.cumulative_gains(pt.fit(RISK), RISK)))
+    assert "The first tenth of the rows holds 33%, and the first half 79%." in notes
+
+
+def test_plots_of_probabilities_say_what_they_lack():
+    iris = pt.cross_validate(table("iris"), pt.Cart())
+    assert "share of virginica found" in texts(plots.cumulative_gains(iris, label="virginica"))
+    with pytest.raises(pt.OptionError, match="label="):
+        plots.cumulative_gains(iris)
+    with pytest.raises(pt.DataError, match="needs probabilities"):
+        plots.calibration(pt.score("ab", "ab"))
