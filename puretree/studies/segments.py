@@ -15,7 +15,7 @@ from puretree.base.errors import OptionError
 from puretree.base.printable import Block, Grid, Printable
 from puretree.base.scalars import Value, tidy
 from puretree.base.wording import amount_text, value_text
-from puretree.data.table import Dataset, pick
+from puretree.data.table import pick
 from puretree.model.answers import own_class
 from puretree.model.evidence import real_counts, real_weight
 from puretree.model.nodes import Split
@@ -62,6 +62,7 @@ class Segments(Printable):
 
     rows: tuple[Segment, ...]
     label: Value
+    may_blend: bool = False
 
     def __iter__(self) -> Iterator[Segment]:
         return iter(self.rows)
@@ -112,8 +113,11 @@ class Segments(Printable):
         label = "of the leaf's own class" if self.label is None else value_text(self.label)
         rates = f"The rate is the share of the rows that are {label}; lift is the rate over that of all rows."
         text = "5%, 50% and 95% are quantiles." if self.rows[0].label is None else rates
-        has_training = any(row.training_share is not None for row in self.rows)
-        return f"{text} A training figure is that of the rows that the tree was fitted to." if has_training else text
+        if any(row.training_share is not None for row in self.rows):
+            text += " A training figure is that of the rows that the tree was fitted to."
+        if self.may_blend:
+            text += " A row that a gap spreads over several leaves counts in the one that takes most of it."
+        return text
 
 
 def segments(tree: Tree, data: object, label: Value = None) -> Segments:
@@ -136,7 +140,10 @@ def segments(tree: Tree, data: object, label: Value = None) -> Segments:
         members[leaf].append(row)
     total, overall = fsum(table.weights), _shares(table.targets, table.weights) if tree.classes else {}
     nodes = tree.outline.nodes
-    leaves = rules(tree, complete=not _meets_gaps(tree, table))
+    splits = [node for node in nodes if isinstance(node, Split)]
+    gappy = {name for name in tree.tested if None in table.column(name)}
+    # Rules are much shorter without the way of missing values, which matters only if there are or were any.
+    leaves = rules(tree, complete=not (gappy or any(s.saw_missing or isinstance(s.test, IsMissing) for s in splits)))
     trained = {rule.node: real_weight(nodes[rule.node], tree.class_weight) for rule in leaves}
     trained_total = fsum(filter(None, trained.values()))
     found = []
@@ -162,15 +169,7 @@ def segments(tree: Tree, data: object, label: Value = None) -> Segments:
         found.sort(key=lambda segment: -segment.prediction)
     elif label is not None:
         found.sort(key=lambda segment: -tree.answers.probabilities(segment.node).get(label, 0))
-    return Segments(tuple(found), label)
-
-
-def _meets_gaps(tree: Tree, data: Dataset) -> bool:
-    """Rules are much shorter without the way of missing values, which matters only if there were any."""
-    splits = [node for node in tree.outline.nodes if isinstance(node, Split)]
-    return any(split.saw_missing or isinstance(split.test, IsMissing) for split in splits) or any(
-        None in data.column(name) for name in tree.tested
-    )
+    return Segments(tuple(found), label, any(s.missing is None and s.test.feature in gappy for s in splits))
 
 
 def _shares(labels: Sequence[Value], weights: Sequence[float]) -> Mapping[Value, float]:

@@ -26,7 +26,8 @@ from puretree.views.verdict import verdict
 
 MOST_TREE_LINES = 600
 MOST_UNFOLDED_LINES = 100
-MOST_SEGMENTS = 40
+MOST_UNFOLDED_SEGMENTS = 25
+MOST_SEGMENTS = 300
 
 
 @overload
@@ -152,16 +153,22 @@ def _segments(model: Model, data: Dataset, is_training: bool) -> Iterator[str]:
     if len(model.trees) > 1:
         return
     found = segments(model.trees[0], data)
-    largest = {row.node for row in sorted(found, key=lambda row: -row.weight)[:MOST_SEGMENTS]}
-    rows = [row for row in found if row.node in largest]
     about = f"Each leaf's part of the {count_text(len(data), 'row')} that were scored."
     if is_training:
-        rows = [evolve(row, training_share=None, training_rate=None, training_mean=None) for row in rows]
-        about = "Each leaf's part of the training rows. New rows will differ less from leaf to leaf."
-    if len(rows) < len(found):
-        about += f" These are the {len(rows)} largest of {len(found):,}; segments gives them all."
-    shown = Segments(tuple(rows), found.label)
-    yield from (tag("h2", "Segments"), tag("p", about), html.cards(shown.grid(), "rule"), tag("p", shown.key))
+        blank = (evolve(row, training_share=None, training_rate=None, training_mean=None) for row in found)
+        found = evolve(found, rows=tuple(blank))
+        about = "Each leaf's part of the training rows. Expect new rows to differ less from leaf to leaf."
+    if len(found) > MOST_UNFOLDED_SEGMENTS:
+        about += f" These are the {MOST_UNFOLDED_SEGMENTS} largest of {len(found):,}."
+    yield from (tag("h2", "Segments"), tag("p", about), _largest(found, MOST_UNFOLDED_SEGMENTS), tag("p", found.key))
+    if len(found) > MOST_UNFOLDED_SEGMENTS:
+        summary = "All segments" if len(found) <= MOST_SEGMENTS else f"The {MOST_SEGMENTS} largest segments"
+        yield html.folded(summary, _largest(found, MOST_SEGMENTS))
+
+
+def _largest(found: Segments, count: int) -> str:
+    chosen = {row.node for row in sorted(found, key=lambda row: -row.weight)[:count]}
+    return html.cards(evolve(found, rows=tuple(row for row in found if row.node in chosen)).grid(), "rule")
 
 
 def _scores(model: Model, trials: Sequence[Trial], title: str) -> Iterator[str]:
