@@ -8,7 +8,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from puretree.cli.costs import add_cost_arguments, with_chosen_costs
-from puretree.cli.inputs import add_file_arguments, read_batches
+from puretree.cli.inputs import add_file_arguments, read_like
 from puretree.cli.output import note
 from puretree.formats.model_file import load
 from puretree.scoring.metrics import evaluate
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     model = with_chosen_costs(load(arguments.model), arguments)
-    [data] = read_batches(arguments, model, scoring=True)
+    data = read_like(arguments, model)
     for remark in remarks(model):
         note(remark)
     print(evaluate(model, data))

@@ -18,6 +18,7 @@ from puretree.cli.inputs import read_table
 from puretree.cli.learning import chosen_folds, chosen_learner
 from puretree.cli.output import check_destination, note, write
 from puretree.cli.studying import add_study_arguments, read_test, run_study
+from puretree.data.copies import count_copies
 from puretree.data.table import Dataset
 from puretree.formats.model_file import to_json
 from puretree.learners.protocol import as_method, learner_text
@@ -86,7 +87,10 @@ def _score_blocks(found: Study, test: Dataset | None) -> Iterator[Block]:
 def _say_what_was_read(data: Dataset, arguments: Namespace) -> None:
     source = "" if arguments.target else " (the last column; change with --target)"
     classes = f", {count_text(len(data.classes), 'class', 'classes')}" if data.classes else ""
-    note(f"rows: {len(data)}\ntarget: {value_text(data.target)}{source}")
+    note(f"rows: {len(data)}")
+    if copies := count_copies(data):
+        note(f"copies: {copies} of the rows; a row and its copies are held out together")
+    note(f"target: {value_text(data.target)}{source}")
     note(f"task: {data.task}{classes}{'' if arguments.task else ' (change with --task)'}")
     for is_number, title in (True, "numbers"), (False, "categories"):
         if names := [feature.name for feature in data.features if feature.is_number == is_number]:

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from puretree.base.errors import OptionError
 from puretree.cli.costs import add_cost_arguments, with_chosen_costs
-from puretree.cli.inputs import add_file_arguments, read_batches, read_table
+from puretree.cli.inputs import add_file_arguments, read_like, read_table
 from puretree.cli.learning import chosen_folds, chosen_learner
 from puretree.cli.output import check_destination, write
 from puretree.cli.studying import add_study_arguments, read_test, run_study
@@ -45,7 +45,7 @@ def _fitted_page(arguments: Namespace) -> Page:
 def _saved_page(arguments: Namespace) -> Page:
     _refuse_options_for_fitting(arguments)
     model = with_chosen_costs(load(arguments.model), arguments)
-    [data] = read_batches(arguments, model, scoring=True)
+    data = read_like(arguments, model)
     return model_page(model, labelled_table(model, data), read_test(arguments, model))
 
 

@@ -8,11 +8,11 @@ examples:
 import csv
 from argparse import ArgumentParser, Namespace
 
-from puretree.cli.costs import add_cost_arguments, with_chosen_costs
-from puretree.cli.inputs import add_file_arguments, read_batches
+from puretree.base.errors import OptionError
+from puretree.cli.costs import add_cost_arguments, class_named, with_chosen_costs
+from puretree.cli.inputs import add_file_arguments, read_like
 from puretree.cli.output import check_destination, destination, write
 from puretree.cli.predict import as_text
-from puretree.cli.values import cell
 from puretree.formats.model_file import load
 from puretree.model.tree import expect_tree
 from puretree.studies.segments import segments
@@ -32,8 +32,10 @@ def run(arguments: Namespace) -> None:
     output = arguments.output
     check_destination(output, arguments.model, arguments.data, formats=["csv", "txt"])
     tree = expect_tree(with_chosen_costs(load(arguments.model), arguments))
-    label = None if arguments.label is None else cell(tree.outcome, arguments.label)
-    [data] = read_batches(arguments, tree, scoring=True)
+    if arguments.label is not None and not tree.classes:
+        raise OptionError("--label is for classes, and this tree predicts numbers")
+    label = None if arguments.label is None else class_named(tree.outcome, arguments.label)
+    data = read_like(arguments, tree)
     found = segments(tree, data, label)
     if not arguments.csv and (output is None or output.lower().endswith(".txt")):
         write(output, found)

@@ -4,12 +4,12 @@ from collections.abc import Sized
 from warnings import warn
 
 from puretree.base.errors import DataError, DataWarning, listing
-from puretree.base.scalars import TYPE_NAMES
 from puretree.data.build import check_numeric
 from puretree.data.column_checks import Cells, checked_cells, checked_weights
 from puretree.data.frames import raw_column
+from puretree.data.like import dataset_like
 from puretree.data.table import Dataset, expect_dataset
-from puretree.model.forest import Model, expect_model
+from puretree.model.forest import Model
 
 
 def complete_column(source: object, what: str, size: int | None = None) -> Cells:
@@ -38,17 +38,15 @@ def expect_length(items: Sized, what: str, size: int | None) -> None:
 
 
 def labelled_table(model: Model, data: object) -> Dataset:
-    """Return the rows that a model can be scored on: those that have a target, of the model's own kind."""
-    outcome = expect_model(model).outcome
-    if isinstance(data, Dataset) and not data.is_labelled:
-        labelled = data.take(row for row, label in enumerate(data.targets) if label is not None)
+    """Return the rows that a model can be scored on: those of a `Dataset` or frame that have a target."""
+    table = dataset_like(model, data)
+    if len(table) and not table.is_labelled:
+        labelled = table.take(row for row, label in enumerate(table.targets) if label is not None)
         if not len(labelled):
-            raise DataError(f"no row has the target {data.target!r}, so there is nothing to score against")
-        warn(f"left out {len(data) - len(labelled)} rows with no {data.target!r}", DataWarning, stacklevel=3)
-        data = labelled
-    table = expect_dataset(data)
-    if (holds := TYPE_NAMES[type(table.targets[0])]) != outcome.holds:
-        raise DataError(f"the true values are {holds}, but the predictions are {outcome.holds}")
+            raise DataError(f"no row has the target {table.target!r}, so there is nothing to score against")
+        warn(f"left out {len(table) - len(labelled)} rows with no {table.target!r}", DataWarning, stacklevel=3)
+        table = labelled
+    expect_dataset(table)
     if not any(table.weights):
         raise DataError("every row has a weight of 0, so there is nothing to score")
     if not model.classes:

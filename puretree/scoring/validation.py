@@ -86,13 +86,12 @@ def cross_validate(
     >>> cross_validate(example("iris"), Cart(max_depth=1)).overall.headline
     'accuracy 0.6667 (100 of 150 right)'
     """
-    labels = fold_labels(expect_dataset(data), folds, seed)
+    labels = _fold_labels(expect_dataset(data), folds, seed)
     held_out = hold_out(data, expect_learner(learner), labels, executor, expect_progress(progress))
     return scored_folds(held_out, data, held_out.models[0])
 
 
-def fold_labels(data: Dataset, folds: int | Iterable[Value], seed: int) -> Sequence[Value]:
-    """Return each row's fold."""
+def _fold_labels(data: Dataset, folds: int | Iterable[Value], seed: int) -> Sequence[Value]:
     if isinstance(folds, Iterable) and not isinstance(folds, str):
         try:
             labels = complete_column(folds, "folds").values

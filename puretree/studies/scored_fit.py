@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 
 from attrs import evolve, field, frozen
 
+from puretree.base.errors import DataError
 from puretree.base.executors import Executor
 from puretree.base.options import whole
 from puretree.base.progress import Progress, silent
 from puretree.base.scalars import Value
+from puretree.data.folds import deal_folds
 from puretree.data.table import Dataset, expect_dataset, pick
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.protocol import Fitted, HeldOut, Learner, as_method
@@ -16,7 +18,7 @@ from puretree.model.forest import Model
 from puretree.scoring.answers import answer_rows
 from puretree.scoring.metrics import model_scores
 from puretree.scoring.scores import Scores
-from puretree.scoring.validation import fold_labels, hold_out, scored_folds
+from puretree.scoring.validation import hold_out, scored_folds
 from puretree.studies.remarks import noun, size_text
 
 FEWEST_ROWS = 30  # With fewer, a fold holds a handful of rows, and its verdict is noise.
@@ -132,7 +134,7 @@ def study(
     answers = None
     if fitted.held_out and folds != 0:
         answers = fitted.held_out()
-    elif planned and len(set(labels := fold_labels(data, planned, seed))) > 1:
+    elif planned and (labels := _dealt(data, planned, seed)):
         rival = _BestInTime(learner)
         answers = hold_out(data, rival, labels, executor, lambda share: progress(first + share * (1 - first)))
     progress(1.0)
@@ -141,10 +143,18 @@ def study(
     if folds != 0 and len(data) < FEWEST_ROWS:
         why_not = f"{len(data)} rows are too few to cross-validate"
     elif planned or answers:
-        why_not = "too few of the rows can be kept apart from the others"
+        why_not = "the rows all belong together, so none can be held out"
     else:
         why_not = "cross-validation was not asked for"
     return Study(data, learner, planned, seed, fitted, None, why_not)
+
+
+def _dealt(data: Dataset, folds: int, seed: int) -> list[int]:
+    """A table whose rows all belong together has no folds, and is still worth its tree."""
+    try:
+        return deal_folds(data, folds, seed)
+    except DataError:
+        return []
 
 
 def _held_out_trial(answers: HeldOut, data: Dataset, model: Model) -> Trial:

@@ -41,7 +41,8 @@ def workings(model: Model, data: Dataset, found: Study | None) -> Iterator[str]:
     if found and found.fitted.pruning:
         parts.append(figure(score_plots.pruning_curve(found.fitted.pruning)))
     if found and len(model.trees) == 1 and has_split_table(found.learner):
-        parts += [*_depth_curves(found), _first_split(model.trees[0], found)]
+        first_split = split_table_of(model.trees[0], found.data, found.learner, 0)
+        parts += [*_depth_curves(found), html.folded("How the first split was chosen", html.blocks(first_split.blocks()))]
     if parts:
         yield from (tag("h2", f"What the {noun(model)} rests on"), *parts)
 
@@ -57,24 +58,12 @@ def _depth_curves(found: Study) -> Iterator[str]:
             yield tag("p", f"Score by depth: {note}")
 
 
-def _first_split(tree: Tree, found: Study) -> str:
-    table, named = split_table_of(tree, found.data, found.learner, 0), _nameable(tree, found.data)
-    rows = [
-        row
-        for row in table.rows
-        if row.feature not in named or (row.test and named[row.feature].issuperset(named_values(row.test)))
-    ]
-    parts = [*evolve(table, rows=tuple(rows)).blocks()]
-    if len(rows) < len(table.rows):
-        parts.append(f"Left out: tests that would name other values of a column with over {MOST_LISTED_VALUES}.")
-    return html.folded("How the first split was chosen", html.blocks(parts))
-
-
 def exploration(model: Model, data: Dataset) -> Iterator[str]:
     """Show the columns. One with many values may hold names or addresses, so none of those is listed."""
     yield tag("h2", "The data")
     yield from (tag("p", f"Left out {value_text(name)}: {reason}.") for name, reason in data.skipped.items())
-    summary, withheld = describe(data), _nameable(model, data)
+    summary = describe(data)
+    withheld = {f.name for f in (*model.features, *data.features) if f.partial or len(f.values) > MOST_LISTED_VALUES}
     yield tag(
         "p",
         f"{count_text(len(data), 'row')} and {count_text(len(data.features), 'feature')}, with "
@@ -89,7 +78,7 @@ def exploration(model: Model, data: Dataset) -> Iterator[str]:
         yield from (figure(data_plots.class_counts(data, by)) for by in [None, *columns[:1]])
     if numbers := _ranked_numbers(model, data):
         yield figure(data_plots.pair_plot(data, numbers[:MOST_PAIRED]))
-        yield figure(data_plots.heatmap_of(summary, data))
+        yield figure(data_plots.heatmap_of(summary))
 
 
 def _column_tables(summary: Description, withheld: Collection[str]) -> Iterator[str]:
@@ -109,17 +98,6 @@ def _column_tables(summary: Description, withheld: Collection[str]) -> Iterator[
         )
     if categories:
         yield html.cards(Grid(["category", "missing", "values", "most frequent"], categories, left=4), "category")
-
-
-def _nameable(model: Model, data: Dataset) -> dict[str, set[Value]]:
-    """For each column with many values, here or in training, return the values that the model's tests name."""
-    features = *model.features, *data.features
-    named: dict[str, set[Value]] = {f.name: set() for f in features if f.partial or len(f.values) > MOST_LISTED_VALUES}
-    for tree in model.trees:
-        for node in tree.outline.nodes:
-            if isinstance(node, Split) and node.test.feature in named:
-                named[node.test.feature].update(named_values(node.test))
-    return named
 
 
 def _ranked(model: Model, data: Dataset) -> list[str]:

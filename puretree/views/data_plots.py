@@ -21,7 +21,6 @@ MOST_POINTS = 600
 MOST_BARS = 30
 MOST_PAIRED = 5
 MOST_CORRELATED = 14
-MOST_CORRELATED_ROWS = 20_000
 
 
 def sample_rows(count: int, size: int) -> tuple[Sequence[int], str]:
@@ -148,19 +147,16 @@ def _histogram(axes: Axes, data: Dataset, cells: Sequence[Value], bins: int = 16
 
 def correlation_heatmap(data: Dataset) -> Picture:
     """Draw Pearson's r among the number columns and the target."""
-    return heatmap_of(describe(data), data)
+    return heatmap_of(describe(data))
 
 
-def heatmap_of(summary: Description, data: Dataset) -> Picture:
+def heatmap_of(summary: Description) -> Picture:
     """Draw the heat map of a table that is already described."""
-    strongest = summary.strongest(MOST_CORRELATED)
+    data, strongest = summary.data, summary.strongest(MOST_CORRELATED)
     if not strongest:
         raise DataError("a correlation heat map needs a number column")
     names = [*strongest, data.target]
-    part, note = sampled(data, MOST_CORRELATED_ROWS)
-    correlation = (describe(_only(part, strongest)) if note else summary).correlation
-    found = {(a, b): correlation(a, b) for at, a in enumerate(names) for b in names[: at + 1]}
-    rows = [[found.get((a, b), found.get((b, a))) for b in names] for a in names]
+    rows = [[summary.correlation(a, b) for b in names] for a in names]
     cells = [
         [
             ("-", PALETTE[0], 0) if r is None else (f"{round(r, 2) + 0.0:.2f}", PALETTE[0 if r > 0 else 5], abs(r))
@@ -171,10 +167,5 @@ def heatmap_of(summary: Description, data: Dataset) -> Picture:
     canvas = Canvas("Pearson correlations")
     grid(canvas, list(map(value_text, names)), cells)
     numbering = "Classes count as 0, 1, ... in their order." if data.classes else ""
-    finish(canvas, "Pearson correlations", notes=[numbering, _choice_text(strongest, summary), note])
+    finish(canvas, "Pearson correlations", notes=[numbering, _choice_text(strongest, summary)])
     return canvas.picture()
-
-
-def _only(data: Dataset, names: Sequence[str]) -> Dataset:
-    features = tuple(feature for feature in data.features if feature.name in names)
-    return evolve(data, features=features, columns=tuple(data.column(feature.name) for feature in features))

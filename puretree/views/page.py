@@ -1,13 +1,14 @@
 """`report`: one offline page, which leads with how good the tree is and ends with the data."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, overload
+from typing import overload
 
 from attrs import evolve
 
 from puretree.base.errors import OptionError
 from puretree.base.executors import Executor, expect_executor
 from puretree.base.progress import Progress, expect_progress
+from puretree.base.scalars import Foreign
 from puretree.base.wording import count_text, value_text
 from puretree.data.table import Dataset, expect_dataset
 from puretree.learners.protocol import Learner, learner_text
@@ -43,7 +44,7 @@ def report(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Page: ...
-def report(*given: Any, **options: Any) -> Page:
+def report(*given: Foreign, **options: Foreign) -> Page:
     """Lay out a tree or a forest with its scores, its segments and its data.
 
     `report(tree, data)` takes a model that exists. `report(data, learner)` fits one, with `Auto` by default, and

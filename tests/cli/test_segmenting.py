@@ -7,7 +7,7 @@ import puretree as pt
 def test_segments_print_as_in_the_library(cli):
     expected = pt.segments(pt.load("m.json"), pt.example("iris"), "virginica")
     assert cli("segments m.json iris --label virginica").out == f"{expected}\n"
-    assert "'rose', but the classes" in cli("segments m.json iris --label rose", status=2).err
+    assert "no class 'rose'" in cli("segments m.json iris --label rose", status=2).err
 
 
 def test_in_the_csv_file_text_stays_text(cli):

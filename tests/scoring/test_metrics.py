@@ -1,10 +1,11 @@
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
 import puretree as pt
-from tests.support import column, reference, table
+from tests.support import FIXTURES, column, reference, table
 
 
 def test_the_iris_labels():
@@ -149,3 +150,12 @@ def test_a_forest_is_scored_on_its_own_answers(name, learner):
 def test_a_forests_importances_add_up_its_trees_decreases():
     trees = [pt.fit(pt.dataset(rows, "aabb")) for rows in ([[0, 0]] * 2 + [[1, 0]] * 2, [[0, 0]] * 2 + [[0, 1]] * 2)]
     assert pt.importances(pt.Forest([*trees, trees[0]])) == pytest.approx({"x0": 2 / 3, "x1": 1 / 3})
+
+
+@pytest.mark.parametrize(("name", "learner"), [("penguins", pt.Cart()), ("cpu", pt.RegressionCart(max_depth=3))])
+def test_a_frame_is_scored_as_its_table_is(name, learner):
+    tree, frame = pt.fit(table(name), learner), pandas.read_csv(FIXTURES / "data" / f"{name}.csv.gz")
+    assert pt.evaluate(tree, frame[frame.columns[::-1]]) == pt.evaluate(tree, table(name))
+    assert pt.segments(tree, frame) == pt.segments(tree, table(name))
+    with pytest.raises(pt.DataError, match=f"no row has the target '{tree.target}'"):
+        pt.evaluate(tree, frame.drop(columns=tree.target))

@@ -67,3 +67,8 @@ def test_remarks():
     assert remarks(pt.prune(tree, node=0)) == ["Nothing was found: the tree gives every row the same answer."]
     assert remarks(pt.with_threshold(tree, "b", 0.1)) == ["It predicts b wherever its probability is at least 10%."]
     assert "a taken for b costs 5; any other error costs 1" in remarks(pt.with_costs(tree, {("a", "b"): 5}))[0]
+
+
+def test_one_group_gets_its_tree_and_no_held_out_scores():
+    found = study(column(range(40), "ab" * 20, groups=["one"] * 40), pt.Cart())
+    assert (found.model.n_leaves, found.held_out, "belong together" in found.why_not_held_out) == (40, None, True)

@@ -72,3 +72,19 @@ def test_arguments_in_the_wrong_place_are_named():
         pt.report(data, pt.fit(data))
     with pytest.raises(pt.OptionError, match="folds="):
         pt.report(pt.fit(data), data, folds=3)
+
+
+def test_a_users_own_learners_get_a_page():
+    class Stump(pt.Greedy):
+        max_depth = 1
+
+        def decide(self, sample):
+            return sample.divide(sample.best()) if sample.depth < self.max_depth else "one test is enough"
+
+    class Fixed:
+        def grow(self, data, progress):
+            return pt.Tree(pt.Leaf(data.classes[0]))
+
+    for learner in Stump(), pt.Pruned(Stump()):
+        assert "How the first split was chosen" in Page(pt.report(table("iris"), learner)).texts
+    assert "accuracy 0.3333 (50 of 150 right)" in Page(pt.report(table("iris"), Fixed())).texts
