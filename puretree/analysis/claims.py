@@ -1,14 +1,21 @@
 """Claims about all rows, each decided exactly."""
 
-from collections.abc import Callable, Collection, Mapping
-from math import inf
-from typing import Any
-
-from attrs import field, frozen
+from collections.abc import Callable, Collection, Iterator, Mapping
+from math import fsum, inf
 
 from puretree.analysis.domains import Interval, domain_text
-from puretree.analysis.outcomes import dissent, expect_label, outcome_test, same
+from puretree.analysis.outcomes import (
+    changed_class,
+    dissent,
+    expect_label,
+    expect_labels,
+    outcome_test,
+    probability_range,
+    same,
+)
 from puretree.analysis.regions import (
+    Region,
+    Wanted,
     everything,
     example_row,
     named_feature,
@@ -17,89 +24,123 @@ from puretree.analysis.regions import (
     shared_features,
     whole_row,
 )
+from puretree.analysis.verdicts import Verdict
 from puretree.analysis.walker import Cell, Walker, blends
 from puretree.base.errors import DataError, OptionError, brief, listing
 from puretree.base.options import amount, one_of, plain
 from puretree.base.scalars import Value
-from puretree.base.wording import row_text, value_text
-from puretree.model.routing import Reach, prediction, probabilities
+from puretree.base.wording import set_text, value_text
+from puretree.model import routing
+from puretree.model.features import Feature
+from puretree.model.nodes import Split
+from puretree.model.routing import Reach
 from puretree.model.tree import Tree
 from puretree.predicting.plans import predict_one
+from puretree.predicting.rows import Row
 
+__all__ = ["Verdict", "always", "equivalent", "independent", "monotonic", "robust"]
 
-@frozen
-class Verdict:
-    """True if the claim holds. If not, `counterexample` has one or two rows, and `outcomes` what they give."""
+Measure = Callable[[Tree, Reach], Value]
+"""What a claim reads off the leaves that a row reaches: its prediction, or a probability."""
 
-    claim: str
-    counterexample: tuple[dict[str, Value], ...] | None = field(default=None, hash=False)
-    outcomes: tuple[Value, ...] = ()
-
-    @property
-    def holds(self) -> bool:
-        return self.counterexample is None
-
-    def __bool__(self) -> bool:
-        return self.holds
-
-    def __str__(self) -> str:
-        if self.counterexample is None:
-            return f"holds: {self.claim}"
-        outcomes = list(map(value_text, self.outcomes))
-        if len(self.counterexample) == 1:
-            outcomes = [" against ".join(outcomes)]
-        lines = [f"  {row_text(row)} -> {outcome}" for row, outcome in zip(self.counterexample, outcomes)]
-        return "\n".join([f"refuted: it is not true that {self.claim}", *lines])
+Case = tuple[Tree, dict[str, Value]]
+"""A tree, and a row for it."""
 
 
 def _scope(complete: bool) -> str:
     return ", for rows with nothing missing" if complete else ""
 
 
-def equivalent(a: Tree, b: Tree, *, complete: bool = False) -> Verdict:
-    """Decide whether two trees predict the same for every row.
+def _probability_of(*labels: Value) -> Measure:
+    return lambda tree, reach: fsum(routing.probabilities(tree, reach).get(label, 0.0) for label in labels)
 
-    >>> from puretree import Leaf, Split, Threshold
+
+def _refuted(claim: str, measure: Measure, *cases: Case) -> Verdict:
+    """Send each row down its tree, so that a refutation reports what a prediction would."""
+    rows: list[dict[str, Value]] = []
+    outcomes, tested = [], set[str]()
+    for tree, row in cases:
+        reached = routing.reach(tree, row)
+        outcomes.append(measure(tree, reached))
+        passed = (tree.outline.nodes[number] for number in routing.passed_nodes(tree, reached))
+        tested.update(node.test.feature for node in passed if isinstance(node, Split))
+        if row not in rows:
+            rows.append(row)
+    return Verdict(claim, tuple(rows), tuple(outcomes), frozenset(tested))
+
+
+def equivalent(a: Tree, b: Tree, *, probabilities: bool = False, complete: bool = False) -> Verdict:
+    """Decide whether two trees predict the same for every row and, if asked, give it the same probabilities.
+
+    >>> from puretree import Leaf, Threshold
     >>> one, other = (Tree(Split(Threshold("age", t), (Leaf("no"), Leaf("yes")))) for t in (17, 18))
     >>> equivalent(one, other).counterexample
     ({'age': 18},)
     """
-    claim, walker = "the two trees predict the same" + _scope(complete), Walker()
-    region = everything(shared_features(a, b), complete)
-    if a.root == b.root and repr(a.classes) == repr(b.classes):  # Spares listing the blends.
-        return Verdict(claim)
-    for ours in walker.cells(a, region):
-        for theirs in walker.cells(b, ours.region):
-            outcomes = prediction(a, ours.reach), prediction(b, theirs.reach)
-            if not same(*outcomes):
-                return Verdict(claim, (example_row(theirs.region),), outcomes)
-    return Verdict(claim)
+    region, scope = everything(shared_features(a, b), complete), _scope(complete)
+    one_of(False, True)("probabilities", probabilities)
+    if probabilities and a.task != b.task:
+        raise OptionError("one tree predicts classes and the other numbers, so they have no probabilities to compare")
+    probabilities = probabilities and bool(a.classes)
+
+    def pairs() -> Iterator[tuple[Cell, Cell]]:
+        walker = Walker()
+        for ours in () if _are_twins(a, b) else walker.cells(a, region):
+            yield from ((ours, theirs) for theirs in walker.cells(b, ours.region))
+
+    claim = "the two trees predict the same"
+    for ours, theirs in pairs():
+        if not same(routing.prediction(a, ours.reach), routing.prediction(b, theirs.reach)):
+            row = example_row(theirs.region)
+            return _refuted(claim + scope, routing.prediction, (a, row), (b, row))
+    for ours, theirs in pairs() if probabilities else ():
+        if (label := changed_class(a, ours.reach, b, theirs.reach)) is not None:
+            row = example_row(theirs.region)
+            claim = f"the two trees give the same probabilities, such as that of {value_text(label)}"
+            return _refuted(claim + scope, _probability_of(label), (a, row), (b, row))
+    return Verdict(claim + (", with the same probabilities" if probabilities else "") + scope)
 
 
-def independent(tree: Tree, feature: str, *, complete: bool = False) -> Verdict:
-    """Decide whether no change to one feature alone ever changes a prediction.
+def _are_twins(a: Tree, b: Tree) -> bool:
+    """Say whether two trees answer alike by their very make, which spares listing the blends."""
+    same_order = len(a.classes) == len(b.classes) and all(map(same, a.tie_order, b.tie_order))
+    return same_order and a.costs == b.costs and a.root == b.root
+
+
+def independent(tree: Tree, feature: str, *, probabilities: bool = True, complete: bool = False) -> Verdict:
+    """Decide whether no change to one feature alone ever changes a prediction or, unless told not to, a probability.
 
     >>> from puretree import Cart, example, fit
-    >>> bool(independent(fit(example("iris"), Cart(max_depth=2)), "sepal_width"))
-    True
+    >>> print(independent(fit(example("iris"), Cart(max_depth=2)), "sepal_width"))
+    holds: predictions do not depend on sepal_width, and nor do probabilities
     """
     features = shared_features(tree)
     name = named_feature(features, feature, "feature").name
-    claim, walker = f"predictions do not depend on {value_text(name)}" + _scope(complete), Walker()
-    region = everything(features, complete)
-    for ours in walker.cells(tree, region) if name in tree.tested else ():
-        if ours.region[name] == region[name]:
-            continue
-        for theirs in walker.cells(tree, {**ours.region, name: region[name]}):
-            outcomes = prediction(tree, ours.reach), prediction(tree, theirs.reach)
-            if outcomes[0] != outcomes[1]:
-                return Verdict(claim, _pair(name, ours, theirs), outcomes)
-    return Verdict(claim)
+    region, scope = everything(features, complete), _scope(complete)
+    one_of(False, True)("probabilities", probabilities)
+    probabilities = probabilities and bool(tree.classes)
+
+    def pairs() -> Iterator[tuple[Cell, Cell]]:
+        walker = Walker()
+        for ours in walker.cells(tree, region) if name in tree.tested else ():
+            if ours.region[name] != region[name]:
+                yield from ((ours, theirs) for theirs in walker.cells(tree, {**ours.region, name: region[name]}))
+
+    claim = f"predictions do not depend on {value_text(name)}"
+    for ours, theirs in pairs():
+        if routing.prediction(tree, ours.reach) != routing.prediction(tree, theirs.reach):
+            return _refuted(claim + scope, routing.prediction, *_pair(tree, name, ours, theirs))
+    for ours, theirs in pairs() if probabilities else ():
+        if (label := changed_class(tree, ours.reach, tree, theirs.reach)) is not None:
+            claim = f"probabilities, such as that of {value_text(label)}, do not depend on {value_text(name)}"
+            return _refuted(claim + scope, _probability_of(label), *_pair(tree, name, ours, theirs))
+    return Verdict(claim + (", and nor do probabilities" if probabilities else "") + scope)
 
 
-def _pair(name: str, ours: Cell, theirs: Cell) -> tuple[dict[str, Value], dict[str, Value]]:
+def _pair(tree: Tree, name: str, ours: Cell, theirs: Cell) -> tuple[Case, Case]:
+    """Return a row of each cell. But for one feature the second cell lies in the first, so they differ only there."""
     row = example_row(theirs.region)
-    return row | {name: ours.region[name].example()}, row
+    return (tree, row | {name: ours.region[name].example()}), (tree, row)
 
 
 def monotonic(
@@ -107,7 +148,7 @@ def monotonic(
 ) -> Verdict:
     """Decide whether the predicted number, or the probability of `label`, never falls (or rises) as a feature grows.
 
-    The feature itself is compared only where it is known; the others may be missing.
+    The feature is a number or an ordered category, compared only where it is known; the others may be missing.
 
     >>> from puretree import Cart, example, fit
     >>> tree = fit(example("iris"), Cart(max_depth=2))
@@ -115,55 +156,93 @@ def monotonic(
     True
     """
     features = shared_features(tree)
-    if named_feature(features, feature, "feature").kind != "number":
-        raise OptionError(f"{feature!r} is a category, which has no order to be monotonic in")
+    column = named_feature(features, feature, "feature")
+    if not (column.is_number or column.ordered):
+        raise OptionError(f"{feature!r} is a category with no order to be monotonic in; fit with ordered= (--ordered)")
     one_of(True, False)("increasing", increasing)
     measure, sign = _measure(tree, label), 1 if increasing else -1
     subject = "the prediction" if label is None else f"the probability of {value_text(label)}"
     claim = f"{subject} never {'falls' if increasing else 'rises'} as {value_text(feature)} grows" + _scope(complete)
-    nodes, children, _, _ = tree.outline
-    lowest = [-inf] * len(nodes)  # Of each subtree. A blend can round below all of its leaves.
-    for number in reversed(range(len(nodes)) if complete or not blends(tree) else ()):
-        below = children[number]
-        lowest[number] = (
-            min([lowest[child] for child in below]) if below else sign * measure(Reach(((number, 1.0),), False))
-        )
-    walker = Walker()
-    region = everything(features, complete) | {feature: Interval()}
+
+    def height(reach: Reach) -> Value:
+        return sign * measure(tree, reach)
+
+    # A blend can round below all of its leaves, so where there are blends no subtree has a floor.
+    floors = _lowest_below(tree, height) if complete or not blends(tree) else [-inf] * tree.n_nodes
+    walker, region = Walker(), everything(features, complete)
+    region[feature] = region[feature].on_scale()
+
+    def lower_cells(within: Region, own: float) -> Iterator[Cell]:
+        cells = walker.cells(tree, within, skip=lambda number: floors[number] >= own)
+        return (cell for cell in cells if height(cell.reach) < own)
+
     for ours in walker.cells(tree, region) if feature in tree.tested else ():
-        edge, own = ours.region[feature][1], sign * measure(ours.reach)
-        if edge == inf:
-            continue
-        above = {**ours.region, feature: Interval(edge, inf, False)}  # type: ignore[arg-type]
-        for theirs in walker.cells(tree, above, lambda number, own=own: lowest[number] >= own):  # type: ignore[misc]
-            if sign * measure(theirs.reach) < own:
-                return Verdict(claim, _pair(feature, ours, theirs), (measure(ours.reach), measure(theirs.reach)))
+        if (above := ours.region[feature].above()).has_known:
+            for theirs in lower_cells({**ours.region, feature: above}, height(ours.reach)):
+                return _refuted(claim, measure, *_pair(tree, feature, ours, theirs))
     return Verdict(claim)
 
 
-def _measure(tree: Tree, label: Value) -> Callable[[Reach], float]:
+def _lowest_below(tree: Tree, height: Callable[[Reach], float]) -> list[float]:
+    """Return for each node the least height of a leaf under it."""
+    lowest = [inf] * tree.n_nodes
+    for number, below in reversed(list(enumerate(tree.outline.children))):
+        lowest[number] = min(lowest[child] for child in below) if below else height(Reach(((number, 1.0),), False))
+    return lowest
+
+
+def _measure(tree: Tree, label: Value) -> Measure:
     if label is not None:
-        label = expect_label(tree, label, "label")
         if not tree.classes:
             raise OptionError("a regression tree has no probabilities; leave out label=")
-        return lambda reach: probabilities(tree, reach).get(label, 0.0)
-    if tree.classes and isinstance(tree.classes[0], str):
+        return _probability_of(expect_label(tree, label, "label"))
+    if tree.outcome.is_text:
         raise OptionError(f"name the class whose probability is meant with label= (--label): {listing(tree.classes)}")
-    return lambda reach: prediction(tree, reach)
+    return routing.prediction
 
 
-def always(tree: Tree, prediction: Any, where: Mapping[str, Any] | None = None, *, complete: bool = False) -> Verdict:
+def always(
+    tree: Tree,
+    prediction: Wanted,
+    where: Mapping[str, Wanted] | None = None,
+    *,
+    probability: Wanted = None,
+    complete: bool = False,
+) -> Verdict:
     """Decide whether every row in a region gets a prediction (or one of some classes, or a number in a range).
 
     `where` gives, for some features, a value, a `(low, high)` range with both ends included and None for no end,
-    a collection of categories, or None for missing. The other features may be anything.
+    a collection of categories, or None for missing. The other features may be anything. With a range as
+    `probability`, the claim is that the class's probability lies within it, whatever is predicted.
 
     >>> from puretree import example, fit
-    >>> print(always(fit(example("iris")), "setosa", where={"petal_length": (None, 2)}))
+    >>> tree = fit(example("iris"))
+    >>> print(always(tree, "setosa", where={"petal_length": (None, 2)}))
     holds: the prediction is setosa where petal_length <= 2
+    >>> print(always(tree, "setosa", where={"petal_length": (3, None)}, probability=(None, 0.01)))
+    holds: the probability of setosa is at most 0.01 where petal_length >= 3
     """
-    features = shared_features(tree)
-    allowed, wording = outcome_test(tree, prediction, "prediction")
+    region, scope = _narrowed(shared_features(tree), where, complete)
+    if probability is None:
+        allowed, wording = outcome_test(tree, prediction, "prediction")
+        claim = f"the prediction {wording}{scope}"
+        measure: Measure = routing.prediction
+        failing = dissent(tree, region, allowed, Walker())
+    else:
+        allowed, wording = probability_range(tree, probability)
+        labels = expect_labels(tree, prediction, "prediction")
+        subject = value_text(labels[0]) if len(labels) == 1 else set_text(labels)
+        claim, measure = f"the probability of {subject} {wording}{scope}", _probability_of(*labels)
+        failing = (cell for cell in Walker().cells(tree, region) if not allowed(measure(tree, cell.reach)))
+    for cell in failing:
+        return _refuted(claim, measure, (tree, example_row(cell.region)))
+    return Verdict(claim)
+
+
+def _narrowed(
+    features: Mapping[str, Feature], where: Mapping[str, Wanted] | None, complete: bool
+) -> tuple[Region, str]:
+    """Return the region that `where` describes, and the words for it."""
     if where is not None and not isinstance(where, Mapping):
         raise OptionError(f"where must map features to values or ranges, not {brief(where)}")
     region, parts = everything(features, complete), []
@@ -172,14 +251,10 @@ def always(tree: Tree, prediction: Any, where: Mapping[str, Any] | None = None, 
         if complete and region[name].missing:
             raise OptionError(f"where lets {name!r} be missing, which complete=True rules out")
         parts.append(domain_text(name, region[name]))
-    claim = f"the prediction {wording}" + f" where {' and '.join(parts)}" * bool(parts) + _scope(complete)
-    for cell in dissent(tree, region, allowed, Walker()):
-        row = example_row(cell.region)
-        return Verdict(claim, (row,), (predict_one(tree, row),))
-    return Verdict(claim)
+    return region, (f" where {' and '.join(parts)}" if parts else "") + _scope(complete)
 
 
-def robust(tree: Tree, row: Any, radius: float | Mapping[str, Any], *, complete: bool = False) -> Verdict:
+def robust(tree: Tree, row: Row, radius: float | Mapping[str, Wanted], *, complete: bool = False) -> Verdict:
     """Decide whether a row keeps its prediction when its numbers each move by up to `radius`.
 
     A mapping gives a radius for some numbers, and for some categories the values that they may turn into. All
@@ -195,10 +270,10 @@ def robust(tree: Tree, row: Any, radius: float | Mapping[str, Any], *, complete:
     region = {name: domain.only(cells[name]) for name, domain in whole.items()}
     if not isinstance(radius, Mapping):
         amount()("radius", radius)
-    moves = radius if isinstance(radius, Mapping) else {n: radius for n, f in features.items() if f.kind == "number"}
+    moves = radius if isinstance(radius, Mapping) else {name: radius for name, f in features.items() if f.is_number}
     for name, move in moves.items():
         feature = named_feature(features, name, "radius")
-        if feature.kind == "number":
+        if feature.is_number:
             amount()(f"radius[{name!r}]", move)
             if name in whole and (cell := cells[name]) is not None:
                 region[name] = _around(cell, plain(move))
@@ -211,8 +286,7 @@ def robust(tree: Tree, row: Any, radius: float | Mapping[str, Any], *, complete:
     own = predict_one(tree, cells)
     claim = f"the prediction stays {value_text(own)} within {brief(radius, 200)} of the row"
     for near in dissent(tree, region, lambda found: bool(found == own), Walker()):
-        moved = nearest_row(near.region, cells)
-        return Verdict(claim, (cells, moved), (own, predict_one(tree, moved)))
+        return _refuted(claim, routing.prediction, (tree, cells), (tree, nearest_row(near.region, cells)))
     return Verdict(claim)
 
 

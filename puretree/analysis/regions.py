@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from math import inf
-from typing import Any
+from typing import TypeAlias
 from warnings import warn
 
 from puretree.analysis.domains import UNSEEN, Choice, Domain, Interval
@@ -11,10 +11,13 @@ from puretree.base.options import one_of
 from puretree.base.scalars import Value
 from puretree.model.features import Feature
 from puretree.model.tree import Tree, expect_tree
-from puretree.predicting.rows import checked_cell, checked_row
+from puretree.predicting.rows import Row, checked_cell, checked_row
 from puretree.readers.text_column import spelling_key
 
 Region = Mapping[str, Domain]
+
+Wanted: TypeAlias = Value
+"""Values as a caller names them: one, a collection of categories, or a `(low, high)` range."""
 
 
 class UnseenCategory(DataWarning):
@@ -33,7 +36,9 @@ def shared_features(*trees: Tree) -> dict[str, Feature]:
                 raise DataError(f"the feature {feature.name!r} is not of the same kind and type in both trees")
             elif other != feature:
                 values = dict.fromkeys(other.values + feature.values)
-                found[feature.name] = Feature(feature.name, other.kind, values)
+                found[feature.name] = Feature(
+                    feature.name, other.kind, values, partial=other.partial or feature.partial
+                )
     return found
 
 
@@ -42,13 +47,20 @@ def everything(features: Mapping[str, Feature], complete: bool) -> dict[str, Dom
     one_of(False, True)("complete", complete)
     region: dict[str, Domain] = {}
     for name, feature in features.items():
-        if feature.kind == "number":
+        scale = feature.values if feature.ordered else ()
+        if feature.is_number:
             region[name] = Interval(missing=not complete)
-        elif feature.holds == "booleans":
-            region[name] = Choice(frozenset([False, True]), frozenset([False, True]), not complete)
+        elif feature.is_boolean:
+            region[name] = Choice(frozenset([False, True]), frozenset([False, True]), not complete, scale)
         else:
-            region[name] = Choice(frozenset([*feature.values, UNSEEN]), frozenset(feature.values), not complete)
+            region[name] = Choice(frozenset([*feature.values, UNSEEN]), frozenset(feature.values), not complete, scale)
     return region
+
+
+def free_region(tree: Tree, cells: Mapping[str, Value], complete: bool) -> dict[str, Domain]:
+    """Return all that the tested features may become. One that the row lacks may stay so, even if `complete`."""
+    whole = everything(tree.tested, complete)
+    return {name: domain._replace(missing=domain.missing or cells[name] is None) for name, domain in whole.items()}
 
 
 def example_row(region: Region) -> dict[str, Value]:
@@ -59,7 +71,7 @@ def nearest_row(region: Region, row: Mapping[str, Value]) -> dict[str, Value]:
     return {name: region[name].nearest(value) if name in region else value for name, value in row.items()}
 
 
-def whole_row(tree: Tree, row: Any) -> dict[str, Value]:
+def whole_row(tree: Tree, row: Row) -> dict[str, Value]:
     """Return a checked row by name, with any other keys of a mapping as they were."""
     cells = checked_row(expect_tree(tree), row)
     return {key: row[key] for key in list(row.keys())} | cells if hasattr(row, "keys") else cells
@@ -73,15 +85,15 @@ def named_feature(features: Mapping[str, Feature], name: object, option: str) ->
 
 def check_spelling(feature: Feature, fresh: Sequence[Value]) -> None:
     """A mistyped category would pass for an unseen one, and a claim would then hold for the wrong rows."""
-    if not fresh or not feature.values:
+    if not fresh or not feature.values or feature.partial:
         return
     problem = f"{feature.name!r} has no category {listing(fresh)}; it has {listing(feature.values)}"
-    if feature.holds == "text" and not set(map(spelling_key, feature.values)).isdisjoint(map(spelling_key, fresh)):
+    if feature.is_text and not set(map(spelling_key, feature.values)).isdisjoint(map(spelling_key, fresh)):
         raise OptionError(problem)
-    warn(f"{problem}, so that is taken as an unseen value", UnseenCategory, stacklevel=4)
+    warn(f"{problem}, so that is taken as an unseen value", UnseenCategory, stacklevel=5)
 
 
-def parse_domain(feature: Feature, whole: Domain, given: Any) -> Domain:
+def parse_domain(feature: Feature, whole: Domain, given: Wanted) -> Domain:
     """Read one entry of `where`: a value, None for missing, a `(low, high)` range, or a collection of categories."""
     if isinstance(given, str) or not isinstance(given, Collection):
         given = [given] if isinstance(whole, Choice) or given is None else (given, given)
@@ -89,12 +101,12 @@ def parse_domain(feature: Feature, whole: Domain, given: Any) -> Domain:
     if isinstance(whole, Choice) and not isinstance(given, Mapping) and cells:
         values = frozenset(cells) - {None}
         check_spelling(feature, sorted(values - whole.known))
-        return Choice(values, whole.known | values, None in cells)
+        return Choice(values, whole.known | values, None in cells, whole.scale)
     if cells == [None]:
         return whole.only(None)
     if isinstance(given, tuple | list) and len(cells) == 2:
         interval = Interval(-inf if cells[0] is None else cells[0], inf if cells[1] is None else cells[1])
         if interval.has_known:
             return interval
-    wanted = "a number or a (low, high) range" if feature.kind == "number" else "one or more categories"
+    wanted = "a number or a (low, high) range" if feature.is_number else "one or more categories"
     raise OptionError(f"give {wanted}, or None for missing, for {feature.name!r}, not {brief(given)}")

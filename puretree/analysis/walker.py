@@ -6,6 +6,7 @@ from typing import NamedTuple
 from puretree.analysis.domains import Interval, divide
 from puretree.analysis.regions import Region
 from puretree.base.errors import OptionError
+from puretree.model.answers import OVERRULED
 from puretree.model.nodes import Split
 from puretree.model.routing import Reach
 from puretree.model.tests import Threshold
@@ -111,7 +112,7 @@ def blends(tree: Tree) -> bool:
 
 def leads_clearly(tree: Tree, number: int) -> bool:
     """Say whether a leaf's own class would also win any blend of leaves like it, whatever the rounding."""
-    label, shares = tree.outline.nodes[number].prediction, tree.answers.probabilities(number)
-    own = shares.get(label, 0)
-    rivals = [(other, share) for other, share in shares.items() if other != label and share > own - 1e-6]
-    return all(share <= own and tree.classes.index(other) > tree.classes.index(label) for other, share in rivals)
+    label, ballot = tree.outline.nodes[number].prediction, tree.answers.ballot(number)
+    own, place = ballot.get(label, 0), tree.tie_order.index
+    rivals = [(other, vote) for other, vote in ballot.items() if other != label and vote > own - OVERRULED]
+    return all(vote <= own and place(other) > place(label) for other, vote in rivals)

@@ -9,12 +9,15 @@ from argparse import ArgumentParser, Namespace
 
 from attrs import asdict
 
-from puretree.analysis.explanations import counterfactual, explain
+from puretree.analysis.counterfactuals import counterfactual
+from puretree.analysis.explanations import explain
+from puretree.analysis.lines import wrapped
 from puretree.base.errors import OptionError
 from puretree.base.wording import row_text
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cells, chosen_row
 from puretree.formats.model_file import load
+from puretree.model.tree import expect_tree
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    tree = load(arguments.model)
+    tree = expect_tree(load(arguments.model))
     if arguments.fixed and arguments.to is None:
         raise OptionError("--fixed needs --to")
     row = chosen_row(arguments, tree)
@@ -47,15 +50,12 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         leaves = [{"node": number, "share": share} for number, share in found.leaves.items()]
         record = {"row": row, "prediction": found.prediction, "path": list(map(asdict, found.path)), "leaves": leaves}
-        print(
-            json_text(
-                record | {"reason": dict(found.reason)} | ({} if arguments.to is None else {"counterfactual": other})
-            )
-        )
+        record["reason"] = dict(found.reason)
+        print(json_text(record if arguments.to is None else record | {"counterfactual": other}))
         return
     print(found)
     if arguments.to is not None:
         changes = row_text({name: value for name, value in (other or {}).items() if value != row[name]})
-        hint = " exactly; try a range, LOW..HIGH" * (other is None and not tree.classes and ".." not in arguments.to)
+        hint = "" if tree.classes or ".." in arguments.to else " exactly; try a range, LOW..HIGH"
         answer = f"no change can do it{hint}" if other is None else changes or "no change is needed"
-        print(f"\nto get {arguments.to}: {answer}")
+        print("\n" + wrapped(f"to get {arguments.to}: {answer}"))

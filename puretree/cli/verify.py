@@ -4,56 +4,59 @@ examples:
   puretree verify model.json --independent sex
   puretree verify model.json --monotonic income --label approved
   puretree verify model.json --always declined --where age=..17 --where region=north,south
+  puretree verify model.json --always default --probability ..0.05 --where grade=A,B
   puretree verify prices.json --always=-5..2000
   puretree verify model.json --equivalent old.json --complete
   puretree verify model.json iris --row 3 --robust 0.2
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from functools import partial
 from warnings import catch_warnings, simplefilter
 
-from attrs import asdict
-
-from puretree.analysis.claims import Verdict, always, equivalent, independent, monotonic, robust
-from puretree.analysis.regions import UnseenCategory
+from puretree.analysis.claims import always, equivalent, independent, monotonic, robust
+from puretree.analysis.regions import UnseenCategory, Wanted
+from puretree.analysis.verdicts import Verdict
 from puretree.base.errors import OptionError
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, pairs
 from puretree.formats.model_file import load
 from puretree.model.features import Feature
-from puretree.model.tree import Tree
+from puretree.model.tree import Tree, expect_tree
 
 REFUTED = 1
-_NEEDS = {
-    "decreasing": "monotonic",
-    "label": "monotonic",
-    "where": "always",
-    "set": "robust",
-    "data": "robust",
-    "row": "robust",
+_SERVES = {
+    "decreasing": ["monotonic"],
+    "label": ["monotonic"],
+    "where": ["always"],
+    "probability": ["always"],
+    "probabilities": ["independent", "equivalent"],
+    "set": ["robust"],
+    "data": ["robust"],
+    "row": ["robust"],
 }
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL.json")
     add = parser.add_argument_group("the claims, all of which must hold").add_argument
-    repeated: dict[str, Any] = {"action": "append", "default": []}
-    add("--equivalent", metavar="OTHER.json", help="it predicts as another tree does", **repeated)
-    add("--independent", metavar="NAME", help="no prediction depends on this feature", **repeated)
-    add("--monotonic", metavar="NAME", help="the prediction never falls as this feature grows", **repeated)
+    repeated = partial(add, action="append", default=[])
+    repeated("--equivalent", metavar="OTHER.json", help="it predicts as another tree does")
+    repeated("--independent", metavar="NAME", help="no prediction or probability depends on this feature")
+    add(
+        "--probabilities",
+        action=BooleanOptionalAction,
+        help="whether those two claims cover probabilities too (default: only --independent does)",
+    )
+    repeated("--monotonic", metavar="NAME", help="the prediction never falls as this number or ordered category grows")
     add("--decreasing", action="store_true", default=None, help="with --monotonic: it never rises")
     add("--label", help="with --monotonic: the class whose probability is meant")
-    add("--always", metavar="LABEL", help="it gives this, one of A,B, or one in LOW..HIGH", **repeated)
-    add("--where", metavar="NAME=VALUES", help="with --always: a value, ? for missing, A,B, or LOW..HIGH", **repeated)
-    add(
-        "--robust",
-        metavar="[NAME=]RADIUS",
-        help="a row keeps its prediction when its numbers move this far",
-        **repeated,
-    )
+    repeated("--always", metavar="LABEL", help="it gives this, one of A,B, or one in LOW..HIGH")
+    add("--probability", metavar="LOW..HIGH", help="with --always: claim this of the class's probability instead")
+    repeated("--where", metavar="NAME=VALUES", help="with --always: a value, ? for missing, A,B, or LOW..HIGH")
+    repeated("--robust", metavar="[NAME=]RADIUS", help="a row keeps its prediction when its numbers move this far")
     parser.add_argument("--complete", action="store_true", help="limit the claims to rows with nothing missing")
     parser.add_argument("--unseen", action="store_true", help="let claims name categories that the tree has not seen")
     parser.add_argument("--json", action="store_true", help="print JSON: an object, or for several claims a list")
@@ -61,18 +64,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    for option, claim in _NEEDS.items():
-        if getattr(arguments, option) not in (None, []) and not getattr(arguments, claim):
-            raise OptionError(f"{'DATA' if option == 'data' else '--' + option} is only for --{claim}")
+    for option, claims in _SERVES.items():
+        if getattr(arguments, option) not in (None, []) and not any(getattr(arguments, claim) for claim in claims):
+            served = " and ".join(f"--{claim}" for claim in claims)
+            raise OptionError(f"{'DATA' if option == 'data' else '--' + option} is only for {served}")
     try:
         with catch_warnings():
             simplefilter("ignore" if arguments.unseen else "error", UnseenCategory)
-            verdicts = list(_verdicts(load(arguments.model), arguments))
+            verdicts = list(_verdicts(expect_tree(load(arguments.model)), arguments))
     except UnseenCategory as doubt:
         raise OptionError(f"{doubt}; if that is meant, add --unseen") from None
     if not verdicts:
         raise OptionError("name a claim: --equivalent, --independent, --monotonic, --always or --robust")
-    records = [{"holds": verdict.holds, **asdict(verdict)} for verdict in verdicts]
+    records = [{name: getattr(v, name) for name in ("holds", "claim", "counterexample", "outcomes")} for v in verdicts]
     text = json_text(records if len(records) > 1 else records[0]) if arguments.json else "\n".join(map(str, verdicts))
     with suppress(BrokenPipeError):  # A reader that has gone must not turn a refutation into success.
         print(text)
@@ -81,28 +85,35 @@ def run(arguments: Namespace) -> int:
 
 def _verdicts(tree: Tree, arguments: Namespace) -> Iterator[Verdict]:
     complete = arguments.complete
-    yield from (equivalent(tree, load(path), complete=complete) for path in arguments.equivalent)
-    yield from (independent(tree, name, complete=complete) for name in arguments.independent)
+    covered = {} if arguments.probabilities is None else {"probabilities": arguments.probabilities}
+    for path in arguments.equivalent:
+        yield equivalent(tree, expect_tree(load(path)), complete=complete, **covered)
+    for name in arguments.independent:
+        yield independent(tree, name, complete=complete, **covered)
     label = None if arguments.label is None else cell(tree.outcome, arguments.label)
-    yield from (
-        monotonic(tree, name, not arguments.decreasing, label, complete=complete) for name in arguments.monotonic
-    )
+    for name in arguments.monotonic:
+        yield monotonic(tree, name, not arguments.decreasing, label, complete=complete)
     where = _by_feature(tree, arguments.where)
     for text in arguments.always:
         wanted = cells(tree.outcome, text)
-        yield always(
-            tree, wanted[0] if isinstance(wanted, list) and len(wanted) == 1 else wanted, where, complete=complete
-        )
+        wanted = wanted[0] if isinstance(wanted, list) and len(wanted) == 1 else wanted
+        yield always(tree, wanted, where, probability=_bounds(arguments.probability), complete=complete)
     if arguments.robust:
         radius = _by_feature(tree, [text for text in arguments.robust if "=" in text])
         for text in (text for text in arguments.robust if "=" not in text):
-            radius = {
-                f.name: cell(Feature("--robust", "number"), text) for f in tree.features if f.kind == "number"
-            } | radius
+            radius = {f.name: cell(Feature("--robust", "number"), text) for f in tree.features if f.is_number} | radius
         yield robust(tree, chosen_row(arguments, tree), radius, complete=complete)
 
 
-def _by_feature(tree: Tree, texts: list[str]) -> dict[str, Any]:
+def _bounds(text: str | None) -> Wanted:
+    if text is None:
+        return None
+    if (bounds := cells(Feature("--probability", "number"), text)) is None:
+        raise OptionError(f"--probability takes LOW..HIGH, with either end left open, not {text!r}")
+    return bounds
+
+
+def _by_feature(tree: Tree, texts: list[str]) -> dict[str, Wanted]:
     found = {feature.name: cells(feature, text) for feature, text in pairs(tree, texts)}
     if len(found) < len(texts):
         raise OptionError("name each feature once; write a range as LOW..HIGH, and several categories as A,B")

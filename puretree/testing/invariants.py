@@ -3,32 +3,34 @@
 import pickle
 from collections import Counter, defaultdict
 from math import fsum, isclose
-from typing import Any
 
-from puretree.data.table import Dataset
+from puretree.base.scalars import Value
+from puretree.data.table import Dataset, expect_dataset
 from puretree.formats.model_file import from_json, to_json
-from puretree.model.nodes import Leaf, Node, Split
+from puretree.model.answers import OVERRULED, merits
+from puretree.model.nodes import PROBABILITY_SLACK, Leaf, Node, Split
 from puretree.model.routing import prediction, probabilities, reach
-from puretree.model.tree import Tree
+from puretree.model.tree import Tree, expect_tree
 from puretree.predicting.tables import predict
 
 
 def check_tree(tree: Tree, data: Dataset | None = None) -> None:
     """Raise an `AssertionError`, which names the node, unless the tree is sound.
 
-    Counts add up to each node's weight and to its parent's; a node predicts one of its heaviest classes; and the
-    tree survives JSON and pickling. Given the training `data`, with any class weights among its weights, each
-    leaf's statistics must also be those of the rows that reach it.
+    Counts add up to each node's weight and to its parent's; a node predicts a class that its probabilities and
+    the tree's costs call for; and the tree survives JSON and pickling. Given the training `data`, each leaf's
+    evidence must also be that of the rows that reach it, under the tree's class weights.
 
     >>> from puretree import example, fit
     >>> check_tree(fit(example("penguins")), example("penguins"))
     """
-    for number, node in enumerate(tree.outline.nodes):
-        _check_node(number, node)
+    for number, node in enumerate(expect_tree(tree).outline.nodes):
+        _check_sums(number, node)
+        _check_answer(tree, number, node)
     _require(from_json(to_json(tree)) == tree, 0, "the tree changes in a JSON round trip")
     _require(pickle.loads(pickle.dumps(tree)) == tree, 0, "the tree changes when it is pickled")
     if data is not None:
-        _check_rows(tree, data)
+        _check_rows(tree, expect_dataset(data))
 
 
 def _require(holds: bool, number: int, problem: str) -> None:
@@ -40,17 +42,27 @@ def _near(one: float, other: float, scale: float) -> bool:
     return isclose(one, other, abs_tol=1e-5 * scale)  # C4.5 drops shares of a row below 1e-6.
 
 
-def _check_node(number: int, node: Node) -> None:
+def _check_answer(tree: Tree, number: int, node: Node) -> None:
+    if node.prediction is None or not (node.counts or node.probabilities):
+        return
+    if node.probabilities or tree.costs is not None:
+        worth = merits(tree.answers.probabilities(number), tree.classes, tree.costs)
+        best = "most probable" if tree.costs is None else "cheapest"
+    else:
+        worth, best = node.counts, "heaviest"
+    lead = max(worth.values()) - worth.get(node.prediction, 0)
+    _require(lead <= 2 * OVERRULED, number, f"it does not predict its {best} class")
+
+
+def _check_sums(number: int, node: Node) -> None:
     weight = node.weight
     if node.counts:
         total = fsum(node.counts.values())
         _require(weight is None or _near(total, weight, total), number, f"its counts add up to {total}, not {weight}")
-        lead = max(node.counts.values()) - node.counts[node.prediction]
-        _require(node.prediction is None or lead <= 2e-6, number, "it does not predict its heaviest class")
     if isinstance(node, Split) and weight is not None and all(c.weight is not None for c in node.children):
         below = fsum(child.weight or 0 for child in node.children)
         _require(_near(below, weight, weight), number, f"its children weigh {below}, not {weight}")
-        sums: Counter[Any] = Counter()
+        sums: Counter[Value] = Counter()
         for child in node.children:
             sums.update(dict(child.counts))
         for label in {*sums, *node.counts} if node.counts else ():
@@ -58,15 +70,19 @@ def _check_node(number: int, node: Node) -> None:
 
 
 def _check_rows(tree: Tree, data: Dataset) -> None:
-    arrivals = defaultdict(list)
+    arrivals, factors = defaultdict(list), dict(tree.class_weight or {})
     names = [feature.name for feature in data.features]
     for row, guess, target, weight in zip(data.rows, predict(tree, data), data.targets, data.weights):
         reached = reach(tree, dict(zip(names, row)))
         _require(guess == prediction(tree, reached), reached.leaves[0][0], f"predict does not route {row} here")
         total = fsum(probabilities(tree, reached).values())
-        _require(isclose(total, 1), reached.leaves[0][0], f"the probabilities of {row} add up to {total}")
+        _require(
+            isclose(total, 1, abs_tol=PROBABILITY_SLACK),
+            reached.leaves[0][0],
+            f"the probabilities of {row} add up to {total}",
+        )
         for number, share in reached.leaves:
-            arrivals[number].append((target, weight * share))
+            arrivals[number].append((target, weight * factors.get(target, 1) * share))
     for number, leaf in enumerate(tree.outline.nodes):
         if not isinstance(leaf, Leaf) or leaf.weight is None:
             continue
@@ -80,4 +96,15 @@ def _check_rows(tree: Tree, data: Dataset) -> None:
         if total and not tree.classes:
             mean = fsum(target * weight for target, weight in rows) / total
             size = max(abs(target) for target, _ in rows)
-            _require(isclose(mean, leaf.prediction, abs_tol=1e-9 * size), number, f"its rows' mean is {mean}")
+            stated = leaf.prediction if leaf.mean is None else leaf.mean
+            _require(isclose(mean, stated, abs_tol=1e-9 * size), number, f"its rows' mean is {mean}")
+    if not tree.classes:
+        _check_range(tree, min(data.targets), max(data.targets))
+
+
+def _check_range(tree: Tree, low: float, high: float) -> None:
+    """A median, or a smoothed or clipped mean, need not be the mean of its rows, but it lies among the targets."""
+    slack = 1e-9 * max(abs(low), abs(high))
+    for number, node in enumerate(tree.outline.nodes):
+        if node.mean is not None and node.prediction is not None:
+            _require(low - slack <= node.prediction <= high + slack, number, f"the targets are from {low} to {high}")

@@ -2,25 +2,30 @@
 
 from collections.abc import Sequence
 from math import floor, inf, nextafter
-from typing import Any
 
 from hypothesis import strategies as st
 
 from puretree.analysis.domains import UNSEEN, Choice
+from puretree.base.errors import OptionError
 from puretree.base.options import whole
 from puretree.base.scalars import Value
 from puretree.data.build import dataset
 from puretree.data.table import Dataset
+from puretree.model.costs import with_costs, with_predictions, with_threshold
 from puretree.model.features import Feature
+from puretree.model.forest import Model, expect_model
 from puretree.model.nodes import Leaf, Node, Split
 from puretree.model.tests import Category, IsMissing, Subset, Test, Threshold
-from puretree.model.tree import Tree, expect_tree
+from puretree.model.tree import Tree
 from puretree.model.values import Task
+from puretree.model.walks import revised
 
 NUMBERS = (0, 1, 2, 3, -1, 0.5, 2.5, 0.1, 10)
 CATEGORIES = ("a", "b", "c", "d", "e")
 LABELS = ("p", "q", "r", "s", "t", "u")
 QUANTITIES = (0.0, 1.0, 2.0, 0.5, -3.0, 0.1, 100.25)
+COSTS = (1, 2, 5, 0.5, 0)
+CUT_OFFS = (0.5, 0.25, 0.1, 0.75, 1 / 3, 0, 1)
 FEATURES = (Feature("x", "number"), Feature("y", "number"), Feature("colour", "category", ("blue", "green", "red")))
 
 
@@ -72,11 +77,17 @@ def trees(
     max_depth: int = 4,
     blending: bool = False,
     thresholds: st.SearchStrategy[float] | None = None,
+    probabilities: bool = False,
+    costs: bool = False,
 ) -> Tree:
     """Draw trees with all four tests and any ways for missing and unseen values, unreachable branches included.
 
-    With `blending`, some splits blend missing values. Weights and counts add up, as in a grown tree.
+    With `blending`, some splits blend missing values. Weights and counts add up, as in a grown tree. With
+    `probabilities`, nodes have their own, apart from their counts. With `costs`, predictions follow costs or a
+    threshold.
     """
+    if (probabilities or costs) and task != "classification":
+        raise OptionError("probabilities and costs are for trees of classes")
     cuts = st.sampled_from(NUMBERS[:4]) if thresholds is None else thresholds
     labels = tuple(classes) if task == "classification" else ()
 
@@ -88,13 +99,13 @@ def trees(
             return Leaf(max(labels, key=seen.count), weight=len(seen), counts={c: seen.count(c) for c in labels})
         test = draw(_tests(draw(st.sampled_from(features)), cuts))
         children = [node(depth + 1) for _ in range(test.n_branches)]
-        ways: list[int | None] = [*range(len(children))]
+        ways: list[int | None] = [*range(len(children)), *([None, None] if blending else [])]
         counts = {label: sum(child.counts[label] for child in children) for label in labels}
         weight = sum(child.weight or 0 for child in children)
         return Split(
             test,
             children,
-            missing=0 if isinstance(test, IsMissing) else draw(st.sampled_from(ways + [None, None] * blending)),
+            missing=0 if isinstance(test, IsMissing) else draw(st.sampled_from(ways)),
             unseen=draw(st.integers(0, len(children) - 1)),
             prediction=max(labels, key=counts.__getitem__)
             if labels
@@ -103,17 +114,36 @@ def trees(
             counts=counts,
         )
 
-    return Tree(node(0), features, "target", labels)
+    tree = Tree(node(0), features, "target", labels)
+    if probabilities:
+        root = revised(tree.outline, lambda _: {"probabilities": draw(_distributions(labels))})
+        tree = with_predictions(tree.with_root(root))
+    return draw(_costed(tree)) if costs else tree
+
+
+def _distributions(labels: Sequence[Value]) -> st.SearchStrategy[dict[Value, float]]:
+    tickets = st.lists(st.sampled_from(labels), min_size=1, max_size=4)
+    return tickets.map(lambda drawn: {label: drawn.count(label) / len(drawn) for label in labels})
+
+
+def _costed(tree: Tree) -> st.SearchStrategy[Tree]:
+    labels = st.sampled_from(tree.classes)
+    tables = st.dictionaries(st.tuples(labels, labels), st.sampled_from(COSTS), min_size=1, max_size=4)
+    by_costs = tables.map(lambda table: with_costs(tree, table))
+    by_threshold = st.builds(with_threshold, st.just(tree), labels, st.sampled_from(CUT_OFFS))
+    return by_costs | by_threshold if len(tree.classes) == 2 else by_costs
 
 
 def _tests(feature: Feature, cuts: st.SearchStrategy[float]) -> st.SearchStrategy[Test]:
     name, values = feature.name, feature.values
     gaps: st.SearchStrategy[Test] = st.just(IsMissing(name))
-    if feature.kind == "number":
+    if feature.is_number:
         options = [cuts.map(lambda cut: Threshold(name, cut))] * 4
         return st.sampled_from([*options, gaps]).flatmap(lambda strategy: strategy)
     if len(values) < 2:
         return gaps
+    if feature.ordered:
+        return st.integers(1, len(values) - 1).map(lambda at: Subset(name, values[:at], values[at:])) | gaps
     some = st.lists(st.sampled_from(values), min_size=2, unique=True)
     return st.one_of(
         some.flatmap(lambda v: st.integers(1, len(v) - 1).map(lambda at: Subset(name, v[:at], v[at:]))),
@@ -122,21 +152,21 @@ def _tests(feature: Feature, cuts: st.SearchStrategy[float]) -> st.SearchStrateg
     )
 
 
-def rows_for(tree: Tree, *, missing: bool = True, unseen: bool = True) -> st.SearchStrategy[dict[str, Value]]:
+def rows_for(tree: Model, *, missing: bool = True, unseen: bool = True) -> st.SearchStrategy[dict[str, Value]]:
     """Draw rows as mappings, with numbers on, beside and between the tree's thresholds, gaps and new categories."""
-    cuts: dict[str, set[float]] = {feature.name: set() for feature in expect_tree(tree).features}
-    for node in tree.outline.nodes:
+    cuts: dict[str, set[float]] = {feature.name: set() for feature in expect_model(tree).features}
+    for node in (node for member in tree.trees for node in member.outline.nodes):
         if isinstance(node, Split) and isinstance(node.test, Threshold):
             cuts[node.test.feature].add(node.test.value)
     pools = {}
     for feature in tree.features:
-        pool: list[Any] = list(feature.values)
-        if feature.kind == "number":
+        pool: list[Value] = list(feature.values)
+        if feature.is_number:
             pool = [near for cut in sorted(cuts[feature.name], key=abs) for near in _beside(cut)] or [0]
         elif unseen or not pool:
             fresh = Choice(frozenset([UNSEEN]), frozenset(pool)).example()
-            pool = [False, True] if feature.holds == "booleans" else [*pool, fresh]
-        pools[feature.name] = st.sampled_from(pool + [None] * (1 + len(pool) // 6) * missing)
+            pool = [False, True] if feature.is_boolean else [*pool, fresh]
+        pools[feature.name] = st.sampled_from(pool + [None] * (1 + len(pool) // 6) if missing else pool)
     return st.tuples(*pools.values()).map(lambda cells: dict(zip(pools, cells)))
 
 

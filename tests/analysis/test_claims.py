@@ -32,7 +32,7 @@ def test_equivalent(a, draws, complete):
 
 @given(TREES, st.sampled_from(list(VALUES)), st.booleans())
 def test_independent(tree, name, complete):
-    verdict = pt.independent(tree, name, complete=complete)
+    verdict = pt.independent(tree, name, probabilities=False, complete=complete)
     answers = {tuple(pt.predict(tree, all_rows(complete, **{name: [value]}))) for value in VALUES[name][: 5 - complete]}
     assert bool(verdict) == (len(answers) == 1)
     if not verdict:
@@ -178,7 +178,7 @@ def test_the_chain():
     assert pt.simplify(tree) == tree
     assert len(pt.rules(tree)) == 1500
     assert pt.explain(tree, [1499]).reason == {"x": 1499}
-    assert pt.counterfactual(tree, [1499], 0) == {"x": 1498.5}
+    assert pt.counterfactual(tree, [1499], 0) == {"x": 1498}
 
 
 TREE = evolve(stump(Threshold("x", 1)), features=(Feature("x", "number"), Feature("c", "category", ("u",))))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import puretree as pt
 from puretree import Category, IsMissing, Leaf, Split, Subset, Threshold, Tree
+from puretree.model.costs import with_predictions
 from puretree.model.routing import reach
 from puretree.testing import check_tree, datasets, rows_for
 from tests.analysis.worlds import CLASSIFIERS, ROWS, TREES, VALUES, all_rows, changes, outcomes
@@ -82,10 +83,32 @@ def test_a_counterfactual_changes_the_fewest_features(tree, row, label, fixed, c
 
 def test_a_counterfactual_then_makes_the_smallest_change():
     tree = pt.fit(column([0, 2, 8, 10, None], "abbaa"))
-    assert [pt.counterfactual(tree, [x], "a")["x"] for x in (4, 6)] == [1, nextafter(9, inf)]
-    assert pt.counterfactual(tree, {"x": 0, "note": "kept"}, "b") == {"x": nextafter(1, inf), "note": "kept"}
-    assert pt.counterfactual(pt.fit(column([1, 2], [0.5, 9]), pt.RegressionCart()), [2], (None, 1)) == {"x": 1.5}
+    assert [pt.counterfactual(tree, [x], "a")["x"] for x in (4.5, 5.5)] == [1, nextafter(9, inf)]
+    assert pt.counterfactual(tree, {"x": 0.5, "note": "kept"}, "b") == {"x": nextafter(1, inf), "note": "kept"}
+    assert pt.counterfactual(pt.fit(column([1, 2], [0.5, 9]), pt.RegressionCart()), [2.5], (None, 1)) == {"x": 1.5}
     assert pt.counterfactual(pt.fit(column([2**60, 2**60 + 1], "ab")), [0], "b") == {"x": 2**60 + 1}
+
+
+@pytest.mark.parametrize("learner", [pt.Cart(), pt.Id3(), pt.C45(min_weight=1, prune=False)])
+def test_a_column_of_whole_numbers_stays_whole(learner):
+    tree = pt.fit(column([1, 1, 2, 2, 2], "aabbb"), learner)
+    found = [pt.counterfactual(tree, [x], to)["x"] for x, to in [(1, "b"), (1.0, "b"), (2, "a"), (None, "a")]]
+    assert repr(found[:3]) == "[2, 2, 1]"
+    assert found[3] in (0, 1)
+
+
+def test_the_caller_may_say_which_columns_are_whole():
+    halves, tenths = pt.fit(column([1, 2], "ab")), pt.fit(column([1, 1.4], "ab"))
+    assert pt.counterfactual(halves, [1], "b", whole=()) == {"x": nextafter(1.5, inf)}
+    assert [pt.counterfactual(tenths, [1], "b", whole=whole)["x"] for whole in (None, "x")] == [nextafter(1.2, inf), 2]
+
+
+def test_a_fraction_is_the_last_resort_in_a_whole_column():
+    def tree(last):
+        beyond = Split(Threshold("x", 7), (Leaf("a"), Leaf(last)))
+        return Tree(Split(Threshold("x", 1), (Leaf("a"), Split(Threshold("x", 1.5), (Leaf("b"), beyond)))))
+
+    assert [pt.counterfactual(tree(last), {"x": 0}, "b")["x"] for last in "ba"] == [8, nextafter(1, inf)]
 
 
 @given(TREES)
@@ -95,6 +118,8 @@ def test_simplify_keeps_every_prediction(tree):
     assert pt.equivalent(simple, tree)
     assert simple.n_nodes <= tree.n_nodes
     assert pt.simplify(simple) == simple
+    assert (simple.costs, simple.favoured) == (tree.costs, tree.favoured)
+    assert not tree.classes or pt.equivalent(with_predictions(simple), simple)
     if all(getattr(node, "missing", 0) is not None for node in tree.outline.nodes):
         assert len({reach(simple, row).leaves[0][0] for row in all_rows()}) == simple.n_leaves
 

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import puretree as pt
+
 
 def test_json_output(cli):
     assert json.loads(cli("show m.json --rules --json").out)[0]["conditions"] == {
@@ -21,6 +23,9 @@ def test_json_output(cli):
         ("--always setosa --where petal_length=..2.45", 0),
         ("--always setosa,versicolor --where petal_width=?", 0),
         ("--always setosa --where petal_length=-1..2.46", 1),
+        ("--always virginica --probability ..0.1 --where petal_width=..1.7", 0),
+        ("--always virginica --probability ..0.09 --where petal_width=..1.7", 1),
+        ("--always virginica,versicolor --probability 1 --where petal_length=3..", 0),
         ("--equivalent m.json", 0),
         ("iris --row 0 --robust 1", 0),
         ("--robust 0 --robust petal_length=2 iris", 1),
@@ -38,3 +43,26 @@ def test_verify_refuses_a_category_that_may_be_mistyped(cli):
     assert "--unseen" in cli("verify w.json --always yes,no --where outlook=rain", status=2).err
     assert "holds" in cli("verify w.json --always yes,no --where outlook=rain --unseen").out
     assert "no category 'true'" in cli("explain w.json weather --set windy=true", status=2).err
+
+
+def test_the_flags_say_whether_probabilities_count(cli):
+    risks = [pt.Leaf("good", counts={"good": 100 - bad, "bad": bad}) for bad in (27, 6)]
+    pt.save(pt.Tree(pt.Split(pt.Category("state", ("north", "south")), risks)), "risk.json")
+    pt.save(pt.simplify(pt.load("risk.json")), "flat.json")
+    assert "state = north -> 0.27" in cli("verify risk.json --independent state", status=1).out
+    assert (
+        cli("verify risk.json --independent state --no-probabilities").out
+        == "holds: predictions do not depend on state\n"
+    )
+    assert cli("verify risk.json --equivalent flat.json").out == "holds: the two trees predict the same\n"
+    assert "0.27 against 0.165" in cli("verify risk.json --equivalent flat.json --probabilities", status=1).out
+    assert "only for --always" in cli("verify risk.json --independent state --probability ..1", status=2).err
+    assert "LOW..HIGH" in cli("verify risk.json --always bad --probability ?", status=2).err
+
+
+@pytest.mark.parametrize(
+    "command", ["verify f.json --always setosa", "verify m.json --equivalent f.json", "explain f.json iris"]
+)
+def test_a_forest_is_sent_on_to_its_trees(cli, command):
+    pt.save(pt.Forest([pt.load("m.json")]), "f.json")
+    assert "forest.trees[i]" in cli(command, status=2).err

@@ -1,6 +1,7 @@
 import pytest
 from attrs import evolve
-from hypothesis import find, settings
+from hypothesis import find, given, settings
+from hypothesis import strategies as st
 
 import puretree as pt
 from puretree.testing import check_tree, datasets, rows_for, trees
@@ -37,6 +38,11 @@ def with_leaf(**changes):
     [
         (with_leaf(weight=2), None, "node 0: its children weigh"),
         (with_leaf(prediction="b"), None, "node 1: it does not predict"),
+        (with_leaf(probabilities={"a": 0.4, "b": 0.6}), None, "node 1: it does not predict its most probable"),
+        (evolve(TREE, costs={("a", "b"): 9}), None, "node 0: it does not predict its cheapest"),
+        (evolve(TREE, class_weight={"a": 2}), DATA, "node 1: rows of weight 2"),
+        (pt.Tree(pt.Leaf(1.0, weight=2, mean=2.5)), column([1, 1], [0.5, 3.5]), "node 0: its rows' mean is 2"),
+        (pt.Tree(pt.Leaf(4.0, weight=2, mean=2.0)), column([1, 1], [0.5, 3.5]), "node 0: the targets are from"),
         (with_leaf(prediction="b", counts={"b": 1}), None, "node 0: its children's"),
         (pt.Tree(pt.Leaf("a", weight=2, counts={"a": 1})), None, "node 0: its counts add up"),
         (TREE, column([1, 1, 2], "abb"), "node 1: rows of weight"),
@@ -47,3 +53,31 @@ def with_leaf(**changes):
 def test_check_tree_finds_what_is_wrong(tree, data, message):
     with pytest.raises(AssertionError, match=message):
         check_tree(tree, data)
+
+
+@given(st.booleans(), st.booleans(), st.sampled_from(["pq", "pqr"]), st.data())
+def test_drawn_trees_are_sound_and_have_only_what_was_asked_for(probabilities, costs, classes, draws):
+    tree = draws.draw(trees(classes=classes, blending=True, probabilities=probabilities, costs=costs))
+    check_tree(tree)
+    assert {node.probabilities is not None for node in tree.outline.nodes} == {probabilities}
+    assert (tree.costs is not None) == costs
+
+
+@pytest.mark.parametrize("option", ["probabilities", "costs"])
+def test_drawn_answers_can_go_against_the_counts(option):
+    tree = find(trees(**{option: True}), lambda tree: not tree.root.counts[tree.root.prediction], settings=PATIENT)
+    assert tree.n_nodes == 1
+
+
+@pytest.mark.parametrize(
+    ("targets", "learner"),
+    [
+        ("aabab", pt.Cart(max_depth=1, class_weight="balanced")),
+        ("aabab", pt.Cart(class_weight={"a": 0.1})),
+        ([1.5, 2, 90, 4, 4], pt.RegressionCart(criterion="absolute_error", max_depth=1)),
+        ([1.5, 2, 90, 4, 4], pt.RegressionCart(monotonic={"x": 1})),
+    ],
+)
+def test_check_tree_accepts_weighted_classes_medians_and_clipped_means(targets, learner):
+    data = column([1, 2, 3, 4, 5], targets)
+    check_tree(pt.fit(data, learner), data)

@@ -1,0 +1,128 @@
+"""Claims and rules follow what a node answers, and give its evidence as it really was."""
+
+import pytest
+from attrs import evolve
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puretree as pt
+from puretree import Category, Leaf, Split, Threshold, Tree
+from tests.analysis.worlds import CLASSIFIERS, VALUES, all_rows, chances, changes
+from tests.support import column
+
+
+def risk(bad, rows=100, **answer):
+    return Leaf("good", weight=rows, counts={"good": rows - bad, "bad": bad}, **answer)
+
+
+RISKS = Tree(Split(Category("state", ("north", "south")), (risk(27), risk(6))))
+
+
+def near(values):
+    return pytest.approx(values, abs=1e-12)
+
+
+def test_a_feature_that_only_moves_the_risk_is_not_independent():
+    assert str(pt.independent(RISKS, "state")).splitlines() == [
+        "refuted: it is not true that probabilities, such as that of bad, do not depend on state",
+        "  state = north -> 0.27",
+        "  state = south -> 0.06",
+    ]
+    assert str(pt.independent(RISKS, "state", probabilities=False)) == "holds: predictions do not depend on state"
+
+
+def test_each_verdict_says_what_it_covered():
+    even = Tree(Split(Threshold("x", 0), (risk(1, 10), risk(10))))
+    assert pt.independent(even, "x").claim == "predictions do not depend on x, and nor do probabilities"
+    assert pt.equivalent(even, Tree(risk(10))).claim == "the two trees predict the same"
+    assert str(pt.equivalent(even, Tree(risk(10)), probabilities=True, complete=True)) == (
+        "holds: the two trees predict the same, with the same probabilities, for rows with nothing missing"
+    )
+    numbers = Tree(Split(Threshold("x", 0), (Leaf(1.5), Leaf(1.5))))
+    assert pt.independent(numbers, "x").claim == "predictions do not depend on x"
+
+
+@given(CLASSIFIERS, st.sampled_from(list(VALUES)), st.booleans())
+def test_independent(tree, name, complete):
+    first, *others = (all_rows(complete, **{name: [value]}) for value in VALUES[name][: 5 - complete])
+    alike = [
+        pt.predict(tree, rows) == pt.predict(tree, first) and chances(tree, rows) == near(chances(tree, first))
+        for rows in others
+    ]
+    verdict = pt.independent(tree, name, complete=complete)
+    assert bool(verdict) == all(alike)
+    if not verdict:
+        one, other = verdict.counterexample
+        assert changes(one, other) == [name]
+        assert len(set(verdict.outcomes)) == 2
+        assert len(set(pt.predict(tree, [one, other]))) == 2 or chances(tree, [one]) != chances(tree, [other])
+
+
+@given(CLASSIFIERS, st.data())
+def test_equivalent(a, draws):
+    b, rows = draws.draw(st.sampled_from([pt.simplify(a), pt.with_costs(a, {})]) | CLASSIFIERS), all_rows()
+    verdict = pt.equivalent(a, b, probabilities=True)
+    assert bool(verdict) == (pt.predict(a, rows) == pt.predict(b, rows) and chances(a, rows) == near(chances(b, rows)))
+    if not verdict:
+        rows = verdict.counterexample
+        assert pt.predict(a, rows) != pt.predict(b, rows) or chances(a, rows) != chances(b, rows)
+
+
+@given(CLASSIFIERS, st.sampled_from([0, 0.25, 1 / 3, 0.5]), st.sampled_from([0.5, 0.75, None]))
+def test_always_bounds_a_probability(tree, low, high):
+    def within(rows):
+        return all(low <= shares["p"] <= (high or 2) for shares in pt.predict_proba(tree, rows))
+
+    verdict = pt.always(tree, "p", {"x": (1, 2)}, probability=(low, high))
+    assert bool(verdict) == within(all_rows(x=[1, 2]))
+    assert verdict or not within(verdict.counterexample)
+
+
+def test_a_bound_in_words():
+    assert str(pt.always(RISKS, "bad", probability=(None, 0.1))).splitlines() == [
+        "refuted: it is not true that the probability of bad is at most 0.1",
+        "  state = north -> 0.27",
+    ]
+    assert (
+        str(pt.always(RISKS, "bad", probability=(0.06, 0.27))) == "holds: the probability of bad is from 0.06 to 0.27"
+    )
+    assert str(pt.always(RISKS, {"good", "bad"}, probability=1)) == "holds: the probability of {bad, good} is 1"
+
+
+@pytest.mark.parametrize("bounds", [(0, 10), (0.5, 0.1), (None, None), (0, 0.5, 1), "0.1", {0.1}])
+def test_a_bound_that_means_nothing_is_refused(bounds):
+    with pytest.raises(pt.OptionError, match="probability"):
+        pt.always(RISKS, "bad", probability=bounds)
+
+
+def test_the_same_nodes_can_blend_otherwise_under_other_costs_or_ties():
+    sure = Tree(Split(Threshold("x", 0), (Leaf("a", weight=1), Leaf("b", weight=1)), missing=None))
+    for other in evolve(sure, favoured="b"), evolve(sure, costs={("b", "a"): 2}):
+        assert pt.equivalent(sure, other).counterexample == ({"x": None},)
+
+
+def test_a_monotone_proof_reads_the_probabilities_and_not_the_counts():
+    leaves = [risk(bad, probabilities={"bad": 0.2, "good": 0.8}) for bad in (27, 6)]
+    assert pt.monotonic(Tree(Split(Threshold("x", 0), leaves)), "x", label="bad")
+    assert pt.monotonic(Tree(Split(Threshold("x", 0), (risk(27), risk(6)))), "x", label="bad").outcomes == (0.27, 0.06)
+
+
+def test_rules_count_real_rows_under_class_weights():
+    data = column([0] * 17 + [1] * 3, ["ok"] * 18 + ["failed"] * 2)
+    rule = pt.rules(pt.fit(data, pt.Cart(class_weight="balanced")))[1]
+    assert (rule.prediction, rule.weight, rule.support, rule.confidence) == ("failed", 3, 3 / 20, 2 / 3)
+
+
+def test_a_rule_gives_the_probability_that_its_prediction_follows():
+    rule = pt.rules(pt.with_threshold(RISKS, "bad", 0.1), complete=True)[0]
+    assert str(rule) == "[1] if state != south then bad (support 50.0%, confidence 27.0%; bad 27.0%)"
+    assert rule.probabilities == {"bad": 0.27, "good": 0.73}
+
+
+def test_simplify_averages_answers_and_keeps_the_trees_facts():
+    leaves = risk(9, 10, probabilities={"bad": 0.4, "good": 0.6}), risk(0, 30, probabilities={"good": 1})
+    simple = pt.simplify(Tree(Split(Threshold("x", 0), leaves), class_weight={"bad": 3}))
+    assert (simple.root, simple.class_weight) == (risk(9, 40, probabilities={"bad": 0.1, "good": 0.9}), {"bad": 3})
+    medians = Leaf(2.0, weight=1), Leaf(2.0, weight=3, mean=10.0)
+    simple = pt.simplify(Tree(Split(Threshold("x", 0), medians), loss="absolute_error"))
+    assert (simple.root, simple.loss) == (Leaf(2.0, weight=4, mean=8.0), "absolute_error")
