@@ -3,19 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from attrs import evolve
-
 from puretree.base.printable import Grid
-from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, count_text, value_text
 from puretree.data.summary import CategorySummary, Description, describe
 from puretree.data.table import Dataset
 from puretree.learners.protocol import as_method, options_of
 from puretree.model.features import MOST_LISTED_VALUES
 from puretree.model.forest import Model
-from puretree.model.nodes import Split
-from puretree.model.tests import named_values
-from puretree.model.tree import Tree
 from puretree.scoring.importances import has_importances, importances
 from puretree.studies.remarks import noun
 from puretree.studies.scored_fit import Study
@@ -42,7 +36,10 @@ def workings(model: Model, data: Dataset, found: Study | None) -> Iterator[str]:
         parts.append(figure(score_plots.pruning_curve(found.fitted.pruning)))
     if found and len(model.trees) == 1 and has_split_table(found.learner):
         first_split = split_table_of(model.trees[0], found.data, found.learner, 0)
-        parts += [*_depth_curves(found), html.folded("How the first split was chosen", html.blocks(first_split.blocks()))]
+        parts += [
+            *_depth_curves(found),
+            html.folded("How the first split was chosen", html.blocks(first_split.blocks())),
+        ]
     if parts:
         yield from (tag("h2", f"What the {noun(model)} rests on"), *parts)
 

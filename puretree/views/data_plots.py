@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from random import Random
 
-from attrs import evolve
-
 from puretree.base.errors import DataError, OptionError
 from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, value_text
