@@ -3,8 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from warnings import warn
 
-from attrs import evolve
-
 from puretree.base.errors import DataError, DataWarning, brief, listing
 from puretree.base.limits import MAX_CLASSES, MAX_COLUMNS
 from puretree.base.options import one_of
@@ -46,11 +44,23 @@ def assemble(table: RawTable, roles: Roles, task: Task | None, *, judge: bool = 
         columns = {name: column._replace(cells=pick(column.cells, kept)) for name, column in columns.items()}
         outcomes = outcomes._replace(cells=pick(outcomes.cells, kept))
         weights, groups = weights and pick(weights, kept), groups and pick(groups, kept)
-    data = _dataset(columns, roles.target, outcomes, task)
-    weights = data.weights if weights is None else checked_weights(weights)
+    checked = [_feature(name, column) for name, column in columns.items()]
+    targets, task, classes = _targets(roles.target, outcomes, task)
+    data = Dataset(
+        features=tuple(feature for feature, _ in checked),
+        columns=tuple(cells for _, cells in checked),
+        target=roles.target,
+        targets=targets,
+        weights=(1,) * len(targets) if weights is None else checked_weights(weights),
+        task=task,
+        classes=classes,
+        skipped=FrozenMap(skipped),
+        groups=groups,
+        reading=table.reading,
+    )
     for note in notes:
         warn(note, DataWarning, stacklevel=3)
-    return evolve(data, weights=weights, groups=groups, skipped=FrozenMap(skipped), reading=table.reading)
+    return data
 
 
 def _column_notes(skipped: Mapping[str, str]) -> list[str]:
@@ -122,30 +132,20 @@ def _groups(table: RawTable, roles: Roles) -> tuple[Value, ...] | None:
     return None if column is None else as_labels(checked_cells(dates_as_text(column).cells, "groups"))
 
 
-def _dataset(columns: Mapping[str, RawColumn], target: str, outcomes: RawColumn, task: Task | None) -> Dataset:
-    checked = [_feature(name, column) for name, column in columns.items()]
-    labels = checked_cells(outcomes.cells, f"the target {target!r}")
+def _targets(name: str, outcomes: RawColumn, task: Task | None) -> tuple[tuple[Value, ...], Task, tuple[Value, ...]]:
+    """Return the checked targets, the task and the classes."""
+    labels = checked_cells(outcomes.cells, f"the target {name!r}")
     if not all(labels.values) and None in labels.values:
-        raise DataError(f"row {labels.values.index(None)} has no target {target!r}; leave the row out")
+        raise DataError(f"row {labels.values.index(None)} has no target {name!r}; leave the row out")
     task = task or ("classification" if outcomes.declared is not None else likely_task(labels))
-    classes: tuple[Value, ...] = ()
-    if task == "classification":
-        targets = as_labels(labels)
-        classes = _listed(labels.texts or targets, outcomes.declared, target)
-        if len(classes) > MAX_CLASSES:
-            raise DataError(f"the target {target!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}")
-    else:
-        targets = labels.values
-        check_numeric(targets, target)
-    return Dataset(
-        features=tuple(feature for feature, _ in checked),
-        columns=tuple(cells for _, cells in checked),
-        target=target,
-        targets=targets,
-        weights=(1,) * len(targets),
-        task=task,
-        classes=classes,
-    )
+    if task == "regression":
+        check_numeric(labels.values, name)
+        return labels.values, task, ()
+    targets = as_labels(labels)
+    classes = _listed(labels.texts or targets, outcomes.declared, name)
+    if len(classes) > MAX_CLASSES:
+        raise DataError(f"the target {name!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}")
+    return targets, task, classes
 
 
 def _feature(name: str, column: RawColumn) -> tuple[Feature, tuple[Value, ...]]:

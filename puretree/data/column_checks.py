@@ -27,10 +27,11 @@ class Cells(NamedTuple):
 def own_values(name: str, column: RawColumn) -> RawColumn:
     """Return a frame's or records' column with Python's own values, None where they are missing, and dates as text."""
     types = set(map(type, column.cells)) - {type(None)}
-    if not types <= TYPE_NAMES.keys():
-        column = dates_as_text(column)
-    elif float not in types or (str not in types and _surely_finite(column.cells)):
-        return column
+    if types <= TYPE_NAMES.keys():
+        if float not in types or (str not in types and _surely_finite(column.cells)):
+            return column
+        return column._replace(cells=[cell if cell == cell else None for cell in column.cells])
+    column = dates_as_text(column)
     cells: list[Value] = []
     try:
         cells.extend(map(scalar, column.cells))

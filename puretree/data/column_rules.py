@@ -44,11 +44,11 @@ def _holds_dates(column: Census) -> bool:
 
 
 def _is_an_identifier(column: Census) -> bool:
-    return column.could_number_rows and bool(_IDENTIFIER.fullmatch(column.heading))
+    return bool(_IDENTIFIER.fullmatch(column.heading)) and column.could_number_rows
 
 
 def _is_a_counter(column: Census) -> bool:
-    return column.could_number_rows and column.span < column.rows and bool(_COUNTER.fullmatch(column.heading))
+    return bool(_COUNTER.fullmatch(column.heading)) and column.could_number_rows and column.span < column.rows
 
 
 def _comes_first_and_counts_up(column: Census) -> bool:

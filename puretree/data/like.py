@@ -1,6 +1,6 @@
 """A second table, read with a model's columns, kinds and values."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from attrs import evolve
 
@@ -13,6 +13,9 @@ from puretree.data.raw_table import RawTable, column_finder
 from puretree.data.table import Dataset
 from puretree.model.features import Feature
 from puretree.model.forest import Model, expect_model
+from puretree.model.values import distinct
+
+_MADE_UP_NAMES = ("", 0), ("column_", 0), ("column_", 1)
 
 
 def dataset_like(model: Model, rows: Foreign, targets: Foreign = None, weights: Foreign = None) -> Dataset:
@@ -26,65 +29,87 @@ def dataset_like(model: Model, rows: Foreign, targets: Foreign = None, weights: 
     (('02',),)
     """
     features, outcome = expect_model(model).features, model.outcome
-    table = memory_table(model, rows, [*(feature.name for feature in features), model.target])
-    columns = dict(table.columns)
-    for what, given in ("targets", targets), ("weights", weights):
-        if given is not None and len(cells := raw_column(given, what).cells) != table.size:
-            raise DataError(f"there are {table.size} rows but {len(cells)} {what}")
-    if targets is not None:
-        columns[model.target] = raw_column(targets, "targets")
-    table = evolve(table, columns=columns)
-
-    def read(feature: Feature) -> tuple[Value, ...]:
-        try:
-            return memory_cells(feature, table, rows if feature is not outcome or targets is None else None)
-        except DataError:
-            if feature is outcome or feature.name in model.tested:
-                raise
-            return (None,) * table.size  # As in `predict`, a column that no split tests may be of another type.
-
-    data = _dataset(model, list(map(read, features)), read(outcome))
+    columns, size = matched_columns(model, rows, [*features, outcome] if targets is None else features)
+    given = {"targets": targets, "weights": weights}
+    extras = {what: raw_column(cells, what) for what, cells in given.items() if cells is not None}
+    for what, column in extras.items():
+        if len(column.cells) != size:
+            raise DataError(f"there are {size} rows but {len(column.cells)} {what}")
+    labels = columns[model.target] if targets is None else matched(outcome, extras["targets"], model.reading)
+    data = _dataset(model, [columns[feature.name] for feature in features], labels)
     if isinstance(rows, Dataset):
         data = evolve(data, weights=rows.weights, groups=rows.groups, skipped=rows.skipped)
-    return data if weights is None else evolve(data, weights=checked_weights(raw_column(weights, "weights").cells))
+    return data if weights is None else evolve(data, weights=checked_weights(extras["weights"].cells))
 
 
-def memory_table(model: Model, rows: Foreign, wanted: Sequence[str]) -> RawTable:
+def matched_columns(model: Model, rows: Foreign, wanted: Sequence[Feature]) -> tuple[dict[str, tuple[Value, ...]], int]:
+    """Return the cells of each wanted feature, and the number of rows. A column that is absent is missing."""
+    table = _table(model, rows, [feature.name for feature in wanted])
+    own = {feature.name: feature for feature in rows.features} if isinstance(rows, Dataset) else {}
+    columns = {}
+    for feature in wanted:
+        name = feature.name
+        if name in own and _agree(feature, own[name]) and not model.reading.missing:
+            columns[name] = tuple(table.columns[name].cells)
+            continue
+        try:
+            columns[name] = _cells(feature, table)
+        except DataError:
+            if name == model.target or name in model.tested:
+                raise
+            columns[name] = (None,) * table.size  # A column that no split tests may be of another type.
+    return columns, table.size
+
+
+def _table(model: Model, rows: Foreign, wanted: Sequence[str]) -> RawTable:
     """Return those of the wanted columns that the rows have, under the model's names. It must have the tested ones."""
-    available: Mapping[str, Foreign]
     if isinstance(rows, Dataset):
-        available = {feature.name: cells for feature, cells in zip(rows.features, rows.columns)}
-        available, size = {rows.target: rows.targets, **available}, len(rows)
-        wanted_as = {model.target: rows.target}
-        found = find_columns(model, available, wanted) | (wanted_as if model.target in wanted else {})
-        columns = {name: RawColumn(available[own]) for name, own in found.items()}
+        size = len(rows)
+        present = {feature.name: RawColumn(cells) for feature, cells in zip(rows.features, rows.columns)}
+        present = {rows.target: RawColumn(rows.targets), **present}
+        columns = {name: present[own] for name, own in find_columns(model, present, wanted).items()}
+        columns.setdefault(model.target, RawColumn(rows.targets))
+        expect_tested(model, columns, present)
     elif (labels := frame_labels(rows)) is not None:
-        available, size = labels, len(rows)
-        found = find_columns(model, labels, wanted)
+        size, found = len(rows), _find_in_frame(model, list(labels), wanted)
         columns = {name: raw_column(rows[labels[own]], own) for name, own in found.items()}
+        expect_tested(model, columns, labels)
     else:
         listed = as_list(rows, "rows")
         has_names = listed and (hasattr(listed[0], "keys") or field_names(listed[0]))
         if not has_names and model.by_name:
             raise DataError("this tree was written without features, so a row must be a mapping of names to cells")
-        available, size, _ = raw_columns(listed, None if has_names else [feature.name for feature in model.features])
-        columns = {name: available[own] for name, own in find_columns(model, available, wanted).items()}
-    for name in model.tested:
-        if name not in columns:
-            raise DataError(f"there is no column {name!r}, which the tree tests (found {listing(available)})")
+        present, size, _ = raw_columns(listed, None if has_names else [feature.name for feature in model.features])
+        columns = {name: present[own] for name, own in find_columns(model, present, wanted).items()}
+        expect_tested(model, columns, present)
     return RawTable(columns, size, reading=model.reading)
 
 
-def memory_cells(feature: Feature, table: RawTable, source: object) -> tuple[Value, ...]:
-    """Match a column of `memory_table` with a feature. Where a `Dataset` has that very feature, nothing is in doubt."""
-    if isinstance(source, Dataset) and feature.name in table.columns:
-        own = next((each for each in source.features if each.name == feature.name), None)
-        if own is not None and _agree(feature, own) and not table.reading.missing:
-            return tuple(table.columns[feature.name].cells)
-    return _cells(feature, table)
+def _find_in_frame(model: Model, names: list[str], wanted: Sequence[str]) -> dict[str, str]:
+    """Where the model's file had no header, the names that pandas and Polars make up for one stand for places."""
+    numbered = [[f"{stem}{first + at}" for at in range(len(names))] for stem, first in _MADE_UP_NAMES]
+    if model.reading.headerless and names in numbered and (places := places_by_order(model, len(names))):
+        return {name: names[places[name]] for name in wanted if name in places}
+    return find_columns(model, names, wanted)
+
+
+def expect_tested(model: Model, found: Collection[str], present: Iterable[str]) -> None:
+    for name in model.tested:
+        if name not in found:
+            raise DataError(f"there is no column {name!r}, which the tree tests (found {listing(present)})")
+
+
+def places_by_order(model: Model, width: int) -> dict[str, int] | None:
+    """Return the places of a model's columns in a table with no names, if its width is that of a known layout."""
+    features = [feature.name for feature in model.features]
+    own = model.reading.columns if {*features} < {*model.reading.columns} else [*features, model.target]
+    layouts = own, [name for name in own if name != model.target], features, [*features, model.target]
+    layout = next((layout for layout in layouts if len(layout) == width), None)
+    return None if layout is None else {name: at for at, name in enumerate(layout) if name}
 
 
 def _agree(feature: Feature, own: Feature) -> bool:
+    """Say whether a `Dataset`'s cells are the model's values as they stand."""
     same_type = (own.is_text, own.is_boolean) == (feature.is_text, feature.is_boolean)
     if feature.partial:
         return not feature.values or same_type
@@ -128,4 +153,4 @@ def _widened(feature: Feature, cells: Sequence[Value]) -> Feature:
     """Add the categories that only this table has. They have no place in an order."""
     if feature.is_number or not (fresh := set(cells).difference(feature.values, [None])):
         return feature
-    return Feature(feature.name, feature.kind, (*feature.values, *Feature(feature.name, feature.kind, fresh).values))
+    return Feature(feature.name, feature.kind, (*feature.values, *distinct(fresh, f"the values of {feature.name!r}")))

@@ -43,6 +43,8 @@ def matched(feature: Feature, column: Column, reading: Reading, lines: Lines = N
                 by_cell[cell] = matcher.value(cell)
             except DataError as error:
                 raise DataError(f"{place(lines, cells.index(cell))}, column {feature.name!r}: {error}") from None
+    if feature.is_text and all(cell is value for cell, value in by_cell.items()):
+        return tuple(cells)
     return tuple(map(by_cell.__getitem__, cells))
 
 

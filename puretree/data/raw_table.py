@@ -40,11 +40,12 @@ class RawTable:
 
 def _typed_census(name: str, column: RawColumn) -> Census | None:
     cells = column.cells
-    types = set(map(type, cells)) - {type(None)}
+    present = set(map(type, cells))
+    types = present - {type(None)}
     if types and column.declared is not None:
         return None
     if types <= {int, float}:
-        numbers = [cell for cell in cells if cell is not None]
+        numbers = cells if types == present else [cell for cell in cells if cell is not None]
         return Census(heading=name, rows=len(cells), numbers=numbers, number_cells=len(numbers), texts={})
     if types == {str}:
         tally = Counter(cells)

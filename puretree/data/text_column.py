@@ -114,6 +114,15 @@ class TextColumn:
             return self
         return TextColumn(self.name, list(map(unquoted, self.cells)), self.lines, self.reading)
 
+    def read_as(self, reading: Reading) -> "TextColumn":
+        """Return the column under a reading that has gained markers and units."""
+        if self.name not in reading.units and not self.markers:
+            return self
+        column = TextColumn(self.name, self.cells, self.lines, reading)
+        if self.name not in reading.units:
+            column.numbers = self.numbers
+        return column
+
     def count(self, texts: Iterable[str]) -> int:
         """Return how many cells hold one of these texts."""
         return sum(map(self.tally.__getitem__, texts))

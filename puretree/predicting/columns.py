@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from puretree.base.errors import DataError
 from puretree.base.scalars import field_names
 from puretree.data.frames import as_list, frame_labels
-from puretree.data.like import memory_cells, memory_table
+from puretree.data.like import matched_columns
 from puretree.data.matching import warn_if_much_is_unknown
 from puretree.data.table import Dataset
 from puretree.model.forest import Model
@@ -20,12 +20,12 @@ def matched_rows(model: Model, source: object) -> Iterable[Row]:
         return as_list(source, "rows")
     if (names := field_names(source)) and goes_by_position(model, names):
         return as_list(source, "rows")
-    table = memory_table(model, source, list(model.tested))
-    columns = {name: memory_cells(feature, table, source) for name, feature in model.tested.items()}
-    for name, feature in model.tested.items():
-        warn_if_much_is_unknown(feature, columns[name])
+    columns, size = matched_columns(model, source, list(model.tested.values()))
+    if not model.by_name:  # Features that were inferred list only the values that the tests name.
+        for name, feature in model.tested.items():
+            warn_if_much_is_unknown(feature, columns[name])
     if model.by_name or not model.features:
-        return ({name: cells[at] for name, cells in columns.items()} for at in range(table.size))
+        return ({name: cells[at] for name, cells in columns.items()} for at in range(size))
     # A column that no split tests may be absent or of another type, so a harmless constant stands in.
-    text, zeros = ("",) * table.size, (0,) * table.size
+    text, zeros = ("",) * size, (0,) * size
     return zip(*(columns.get(feature.name, text if feature.is_text else zeros) for feature in model.features))

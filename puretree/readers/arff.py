@@ -8,7 +8,7 @@ from puretree.base.errors import DataError, brief, listing
 from puretree.base.scalars import Value
 from puretree.data.assembly import assemble
 from puretree.data.frames import RawColumn
-from puretree.data.like import find_columns, table_like
+from puretree.data.like import expect_tested, find_columns, table_like
 from puretree.data.notation import parse_numbers
 from puretree.data.raw_table import RawTable
 from puretree.data.roles import Orders, assign_roles
@@ -52,14 +52,10 @@ def arff_like(source: Source, model: Model, encoding: str = "utf-8", copy: Itera
     with lines_of(source, encoding) as text:
         table, weights = _table(text)
         found = find_columns(model, table.columns, [*(feature.name for feature in model.features), model.target])
-        for name in model.tested:
-            if name not in found:
-                raise DataError(
-                    f"there is no attribute {name!r}, which the tree tests (found {listing(table.columns)})"
-                )
+        expect_tested(model, found, table.columns)
         own = evolve(table, columns={name: table.columns[at] for name, at in found.items()}, reading=model.reading)
         copied = {name: table.columns[name].cells for name in columns_to_copy(table.columns, copy)}
-        return Batch(evolve(table_like(model, own), weights=weights), dict(copied))
+        return Batch(evolve(table_like(model, own), weights=weights), copied)
 
 
 def _table(text: Iterable[str]) -> tuple[RawTable, tuple[float, ...]]:

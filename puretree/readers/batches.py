@@ -1,6 +1,6 @@
 """`Batch`: some rows of a file that is read for a model."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from puretree.base.errors import listing
@@ -14,7 +14,7 @@ class Batch(NamedTuple):
     """The rows as the model's `Dataset`, and the columns that were asked for as they stand in the file."""
 
     data: Dataset
-    copied: dict[str, Sequence[Value]]
+    copied: Mapping[str, Sequence[Value]]
 
 
 def columns_to_copy(names: Collection[str], wanted: Iterable[str]) -> list[str]:

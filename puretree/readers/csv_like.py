@@ -7,7 +7,7 @@ from itertools import count, islice
 from attrs import evolve
 
 from puretree.base.errors import DataError, listing
-from puretree.data.like import find_columns, table_like
+from puretree.data.like import find_columns, places_by_order, table_like
 from puretree.data.raw_table import RawTable
 from puretree.data.spelling import clean
 from puretree.data.text_column import TextColumn
@@ -36,23 +36,33 @@ def csv_batches(
         copied = {name: sheet.columns.index(name) for name in columns_to_copy(sheet.columns, copy)}
         numbers = [feature.name for feature in model.features if feature.is_number and feature.name in places]
         for turn in count():
-            while True:
-                columns = _columns(records, places, reading)
-                used = [marker for name in numbers for marker in columns[name].markers]
-                reading = evolve(reading, markers=[*reading.markers, *used])
-                # Whether NA among text is missing may show only further down, and a row's answer must not depend
-                # on where a batch ends.
-                in_doubt = numbers and _has_unknown_marker(model, columns, reading)
-                if not in_doubt or not (more := list(islice(sheet.records, len(records)))):
-                    break
-                records += more
+            columns, reading = _settled(model, records, sheet.records, places, reading)
             if not turn:
                 check_decimal_points(sheet, [columns[name] for name in numbers])
             table = RawTable(columns, len(records), [line for line, _ in records], reading)
             copies = {name: [cells[at] for _, cells in records] for name, at in copied.items()}
-            yield Batch(table_like(model, table), dict(copies))
+            yield Batch(table_like(model, table), copies)
             if not (records := list(islice(sheet.records, size))):
                 return
+
+
+def _settled(
+    model: Model, records: list[Record], rest: Iterator[Record], places: Mapping[str, int], reading: Reading
+) -> tuple[dict[str, TextColumn], Reading]:
+    """Return the columns of a batch, and the reading with the markers that its number columns use.
+
+    Whether NA among text is missing may show only further down. A row's answer must not depend on where a batch
+    ends, so `records` grows until that is known.
+    """
+    numbers = [feature.name for feature in model.features if feature.is_number and feature.name in places]
+    while True:
+        columns = _columns(records, places, reading)
+        used = [marker for name in numbers for marker in columns[name].markers]
+        reading = evolve(reading, markers=[*reading.markers, *used])
+        in_doubt = numbers and _has_unknown_marker(model, columns, reading)
+        if not in_doubt or not (more := list(islice(rest, len(records)))):
+            return columns, reading
+        records += more
 
 
 def _columns(records: Sequence[Record], places: Mapping[str, int], reading: Reading) -> dict[str, TextColumn]:
@@ -99,17 +109,13 @@ def _places_by_order(sheet: Sheet, model: Model, records: Sequence[Record]) -> d
     """With no header, the number of cells says which of the possible layouts a file has."""
     if model.by_name:
         raise DataError("this tree was written without features, so a file needs a header that names its columns")
-    features = [feature.name for feature in model.features]
-    own = model.reading.columns if {*features} <= {*model.reading.columns} else [*features, model.target]
-    layouts = own, [name for name in own if name != model.target], features, [*features, model.target]
     widths = [len(sheet.names)]
     if not any(cells[-1].strip() for _, cells in records):  # A delimiter may close each line.
         widths.insert(0 if model.reading.closing_delimiter else 1, len(sheet.names) - 1)
     for width in widths:
-        for layout in layouts:
-            if len(layout) == width:
-                return {name: at for at, name in enumerate(layout) if name}
+        if (places := places_by_order(model, width)) is not None:
+            return places
     raise DataError(
-        f"line {sheet.line} has {len(sheet.names)} cells; with no header, a file must have the {len(own)} columns of "
-        f"the model's own table, or those without the target, or just its {len(features)} features, in their order"
+        f"line {sheet.line} has {len(sheet.names)} cells; with no header, a file must have the columns of the model's "
+        f"own table, or those without the target, or just its {len(model.features)} features, in their order"
     )

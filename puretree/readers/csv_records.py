@@ -14,6 +14,7 @@ from puretree.base.limits import MAX_COLUMNS
 from puretree.base.options import one_of, option, whole
 from puretree.data.notation import Notation, parse_numbers
 from puretree.data.spelling import clean, is_quoted, unquoted
+from puretree.data.text_column import NUMBER_MARKERS, missing_texts
 from puretree.model.reading import Reading, Unit
 
 
@@ -137,10 +138,11 @@ def _delimiter(sample: Sequence[str], reading: Reading) -> str:
         return widths[0] > 1, widths.count(widths[0]), delimiter not in (*notation, " "), widths[0]
 
     best = max(_DELIMITERS + (reading.delimiter or ""), key=fit)
-    best = best if fit(best)[0] else ","
-    body = {line.strip() for line in sample[1:] or sample}
-    is_one_number = best in notation and len(parse_numbers(body, notation)) == len(body)
-    return ";" if is_one_number else best
+    cells = {line.strip() for line in sample} - missing_texts(reading)
+    unread = cells - parse_numbers(cells, notation).keys()
+    if fit(best)[0] and not {cell.lower() for cell in unread} <= NUMBER_MARKERS:
+        return best
+    return ";" if "," in notation else ","  # There is one column, and its numbers must stay whole.
 
 
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:

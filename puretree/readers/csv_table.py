@@ -48,10 +48,7 @@ def csv_table(sheet: Sheet, options: CsvOptions, numeric: Sequence[str]) -> tupl
         headerless=not sheet.has_header,
         closing_delimiter=closing_delimiter,
     )
-    columns = [
-        TextColumn(column.name, column.cells, lines, reading) if column.name in units or column.markers else column
-        for column in columns
-    ]
+    columns = [column.read_as(reading) for column in columns]
     if options.header is None:
         check_header(sheet, columns)
     if options.footer is None:

@@ -79,3 +79,54 @@ def test_a_closed_pipe_ends_quietly_and_hides_no_refutation(cli, line, status):
     done = subprocess.run([*COMMAND, *line.split()], stdout=writer, stderr=subprocess.PIPE, timeout=60)
     os.close(writer)
     assert (done.returncode, done.stderr) == (status, b"")
+
+
+def test_copied_columns_come_first_and_stay_text(cli):
+    Path("new.csv").write_text('=Id,petal_length,petal_width,Note\n007,1,1,=1+1\n,,,\n-5,5,2,"a,b"\n')
+    lines = list(csv.reader(StringIO(cli("predict m.json new.csv --copy note --copy =Id --leaf --proba").out)))
+    tree = pt.load("m.json")
+    assert lines[0] == ["Note", "'=Id", "prediction", "leaf", *(f"probability_{label}" for label in tree.classes)]
+    assert lines[1] == ["'=1+1", "007", "setosa", "1", "1.0", "0.0", "0.0"]
+    assert (lines[2][:2], lines[3][:4], len(lines)) == (["", ""], ["a,b", "-5", "virginica", "4"], 4)
+
+
+def test_a_wrong_column_to_copy_is_named(cli):
+    Path("new.csv").write_text("prediction,petal_length,petal_width\na,1,1\n")
+    assert "no column 'id' (for --copy)" in cli("predict m.json new.csv --copy id", status=2).err
+    assert "--copy cannot take 'prediction'" in cli("predict m.json new.csv --copy prediction", status=2).err
+
+
+def test_a_forest_predicts_but_has_no_one_leaf(cli):
+    data = pt.example("iris")
+    forest = pt.Forest([pt.fit(data, pt.Cart(max_depth=depth)) for depth in (1, 2, 5)])
+    pt.save(forest, "f.json")
+    assert cli("predict f.json iris.csv").out.split()[1:] == pt.predict(forest, data)
+    assert "a Forest has many" in cli("predict f.json iris.csv --leaf", status=2).err
+
+
+def test_arff_values_that_no_csv_cell_could_hold_are_predicted_as_they_were_fitted(cli):
+    values = ["''", "' x'", "x", "'?'", "?"]
+    rows = "".join(f"{value},{label}\n" for value, label in zip(values, "abcde"))
+    Path("a.arff").write_text(f"@attribute s {{{','.join(values[:4])}}}\n@attribute y {{a,b,c,d,e}}\n@data\n{rows}")
+    pt.save(pt.fit(pt.read_arff("a.arff")), "a.json")
+    assert cli("predict a.json a.arff --copy y").out.split()[1:] == [f"{label},{label}" for label in "abcde"]
+
+
+def test_every_command_reads_as_the_model_was_read(cli):
+    Path("a.csv").write_text("low;900\nhigh;1.100\nnone;-999\n")
+    cli("fit a.csv --no-header --target x0 --thousands . --missing=-999 --learner cart -o a.json")
+    assert cli("predict a.json a.csv --no-header").out.split() == ["prediction", "low", "high", "none"]
+    assert "3 of 3 right" in cli("evaluate a.json a.csv").out
+    for row in "a.csv --row 2", "--set x1=-999":
+        assert "prediction: none" in cli(f"explain a.json {row}").out
+    assert "prediction: high" in cli("explain a.json --set x1=1.100,5").out
+
+
+def test_ordered_and_groups(cli):
+    Path("a.csv").write_text('size,team,y\nS,1,a\nL,1,a\n"M, tall",2,b\n')
+    cli("fit a.csv --learner cart --groups team -o a.json --ordered", 'size=S,"M, tall",L')
+    assert pt.load("a.json").features == (pt.Feature("size", "category", ("S", "M, tall", "L"), ordered=True),)
+    cli("fit a.csv --learner cart --ordered team -o a.json")
+    assert pt.load("a.json").features[1].ordered
+    assert "--ordered takes" in cli("fit a.csv --ordered size=", status=2).err
+    assert "line 3, column 'size': 'L' is not among" in cli("fit a.csv --ordered size=S", status=2).err

@@ -52,3 +52,36 @@ def test_weights_dates_and_missing_targets():
 def test_a_broken_file_names_the_line(text, message):
     with pytest.raises(pt.DataError, match=message):
         read(text)
+
+
+PLAIN = "@attribute s {a,b}\n@attribute n numeric\n@attribute y {p,q}\n@data"
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("\na,NaN,p\nb,1,q\n", [("a", None, "p"), ("b", 1, "q")]),
+        (" b,1,q\na,2,p\n", [("b", 1, "q"), ("a", 2, "p")]),
+        ("\na,,1,,,p,\n", [("a", 1, "p")]),
+        ("\n'\\141',1,\"\\160\"\n", [("a", 1, "p")]),
+        ("\n{1 5, 2 q}\n{}\n{0 b,1 ?}\nb,1,q\n", [("a", 5, "q"), ("a", 0, "p"), ("b", None, "p"), ("b", 1, "q")]),
+    ],
+    ids=["NaN", "a row on the @data line", "runs of commas", "octal escapes", "sparse rows"],
+)
+def test_rows_are_read_as_weka_reads_them(rows, expected):
+    data = read(PLAIN + rows)
+    assert [(*row, label) for row, label in zip(data.rows, data.targets)] == expected
+
+
+def test_a_no_break_space_parts_nothing():
+    assert read("@attribute s {a\u00a0b,c}\n@attribute y {p}\n@data\na\u00a0b,p\n").rows == (("a\u00a0b",),)
+
+
+def test_a_sparse_row_may_have_a_weight():
+    assert read(PLAIN + "\n{1 5}, {2.5}\n{}\n").weights == (2.5, 1)
+
+
+def test_sparse_rows_cannot_fill_the_memory(monkeypatch):
+    monkeypatch.setattr("puretree.readers.arff_syntax.MAX_SPARSE_CELLS", 10)
+    with pytest.raises(pt.DataError, match="sparse rows are past the limit"):
+        read(PLAIN + "\n{}" * 20)

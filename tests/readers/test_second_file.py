@@ -1,0 +1,177 @@
+"""A model is applied as it was fitted, whatever holds the rows."""
+
+import json
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import puretree as pt
+from puretree.data.like import dataset_like
+from tests.support import column, csv
+
+
+def saved(data):
+    return pt.from_json(pt.to_json(pt.fit(data)))
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("a,u,1.5,7", [(1.5, 7)]),
+        ("u,1.5,7", [(1.5, 7)]),
+        ("1.5,7", [(1.5, 7)]),
+        ("a,u,1.5,7,\nb,u,2,,", [(1.5, 7), (2, None)]),
+        (",,,\na,u,1.5,7", [(None, None), (1.5, 7)]),
+    ],
+    ids=["as in training", "without the target", "only the features", "closing delimiter", "empty first row"],
+)
+@pytest.mark.parametrize("header", [False, None])
+def test_columns_without_a_header_keep_their_places(text, rows, header):
+    tree = saved(csv("a,u,1.5,7\nb,v,2.5,9\n", header=False, target="x0", ignore=["x1"]))
+    assert list(csv(text, like=tree, header=header).rows) == rows
+
+
+def test_a_file_may_lose_or_gain_its_header():
+    named = saved(csv("y,p,q\n1,10,7\n2,20,9\n", target="y"))
+    assert csv("2,20,9\n", like=named, header=False).rows == ((20, 9),)
+    unnamed = saved(csv("1,10,7\n2,20,9\n", target="x0", header=False))
+    assert csv("x2,x1\n9,20\n", like=unnamed).rows == ((20, 9),)
+    with pytest.raises(pt.DataError, match="no column 'x1'"):
+        csv("label,p,q\n2,20,9\n", like=unnamed)
+    with pytest.raises(pt.DataError, match="line 1 has 4 cells"):
+        csv("1,2,3,4\n", like=unnamed)
+
+
+def test_markers_and_notation_are_remembered_and_an_option_overrides_them():
+    text = "x;y\n1.250;a\n-999;b\n"
+    tree = saved(csv(text, thousands=".", missing=["-999"]))
+    assert csv(text, like=tree).column("x") == (1250, None)
+    assert csv(text, like=tree, decimal=".").column("x") == (1.25, None)
+    assert csv(text, like=tree, missing=[]).column("x") == (1250, -999)
+    assert pt.predict(tree, pd.DataFrame({"x": [1250, -999.0]})) == ["a", "b"]
+    assert csv("x\n1,5\n", like=tree).column("x") == csv("1,5\n", like=tree, header=False).column("x") == (1.5,)
+
+
+def test_a_model_that_records_nothing_reads_with_the_defaults():
+    document = json.loads(pt.to_json(pt.fit(csv("x,y\n1,a\n-999,b\n", missing=["-999"]))))
+    del document["reading"]
+    tree = pt.from_json(json.dumps(document | {"version": 1}))
+    assert csv("x\n-999\n?\nNA\n", like=tree).column("x") == (-999, None, None)
+
+
+@pytest.mark.parametrize(
+    "reading", [{"decimal": "x"}, {"missing": [1]}, {"units": {"x": ["$"]}}, {"columns": 3}, {"colour": "red"}]
+)
+def test_a_damaged_reading_is_refused(reading):
+    document = json.loads(pt.to_json(pt.fit(column([1, 2], "ab"))))
+    with pytest.raises(pt.DataError, match="reading"):
+        pt.from_json(json.dumps(document | {"reading": reading}))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cells"),
+    [
+        ("x\n1\n\n50\n\n", {}, (1, None, 50, None)),
+        ("x,z\n1,2\n\n,\n", {}, (1, None)),
+        ("\n1\n \n", {"header": False}, (None, 1, None)),
+        ("title\nx\nmm\n1\n", {"skip_lines": [1, 3]}, (1,)),
+        ("sep=;\n1\n", {"header": False}, (1,)),
+    ],
+)
+def test_every_line_with_delimiters_is_a_row_and_so_is_any_line_of_one_column(text, options, cells):
+    assert csv(text, like=pt.fit(column([1, 50], "ab")), **options).column("x") == cells
+
+
+def one_column_doors(cells):
+    text = "x,z\n" + "".join(f"{cell},0\n" for cell in cells)
+    frames = pd.DataFrame({"x": cells}), pl.DataFrame({"x": cells}), pa.table({"x": cells})
+    return [*(lambda _, frame=frame: frame for frame in frames), lambda tree: csv(text, like=tree)]
+
+
+@pytest.mark.parametrize(
+    ("known", "cells"),
+    [
+        (["01", "02", "12"], [1, 2, 12]),
+        (["1", "2", "3+"], [1.0, 2.0]),
+        (["1", "2", "3+"], ["1.0", "02", "3+"]),
+        (["a", "b", "c"], [" a", "b ", "C"]),
+        (["FALSE", "TRUE"], [False, True]),
+        ([False, True], ["FALSE", "1"]),
+        ([1, 2], ["01", "2.0"]),
+        (["?", "NA", "z"], ["?", "NA", "z"]),
+        (["é", "f"], ["e\u0301", "f"]),
+    ],
+)
+def test_another_spelling_of_a_known_value_is_that_value(known, cells):
+    labels = [f"is {value}" for value in known]
+    tree = pt.fit(column(known, labels, categorical=["x"]))
+    for door in one_column_doors(cells):
+        assert pt.predict(tree, door(tree)) == labels[: len(cells)]
+    assert pt.predict(tree, column(cells, labels[: len(cells)])) == labels[: len(cells)]
+
+
+def test_a_cell_that_spells_two_values_is_neither():
+    tree = pt.fit(column(["07", "007", "Red", "RED"], "abcd"))
+    assert csv("x\n7\nred\n07\n", like=tree).column("x") == ("7", "red", "07")
+    with pytest.raises(pt.DataError, match="row 0, column 'x': 7 could be any of"):
+        pt.predict(tree, pd.DataFrame({"x": [7]}))
+
+
+def test_numbers_where_the_model_has_words_are_refused():
+    with pytest.raises(pt.DataError, match="row 0, column 'x': it holds text, not 3"):
+        pt.predict(pt.fit(column("uv", "ab")), pd.DataFrame({"x": [3]}))
+
+
+def test_a_value_that_the_model_does_not_list_keeps_its_letter_case():
+    towns = [f"town {n}" for n in range(60)]
+    feature = pt.Feature("x", "category", towns[:2], partial=True)
+    tree = pt.Tree(pt.Split(pt.Subset("x", {towns[0]}, {towns[1]}), (pt.Leaf("a"), pt.Leaf("b")), unseen=1), [feature])
+    assert pt.predict(tree, pd.DataFrame({"x": ["TOWN 0", " town 0", *towns[2:]]})) == ["b", "a", *"b" * 58]
+
+
+def test_a_column_that_is_mostly_unknown_is_named():
+    tree = pt.fit(column("uv", "ab"))
+    for use in pt.predict, pt.predict_proba, pt.evaluate:
+        with pytest.warns(pt.DataWarning, match="'x' has categories that the model has not seen in 3 of 4 cells"):
+            use(tree, pd.DataFrame({"x": list("uwww"), "y": list("abab")}))
+    assert len(pt.predict(tree, pd.DataFrame({"x": list("uvuvuvuvuw")}))) == 10
+
+
+def test_whether_a_marker_is_missing_does_not_depend_on_the_batch(monkeypatch):
+    from puretree.readers.csv_like import csv_batches
+    from puretree.readers.csv_records import CsvOptions
+
+    monkeypatch.setattr("puretree.readers.csv_like.BATCH_CELLS", 4)
+    tree = pt.fit(csv("s,n,y\nu,1,a\nv,1,b\n"))
+    for last, first in ("u,NA", None), ("u,1", "NA"):
+        text = "s,n\nNA,1\n" + "u,1\n" * 20 + last
+        batches = [batch.data for batch in csv_batches(StringIO(text), tree, CsvOptions())]
+        assert batches[0].rows[0] == (first, 1)
+        assert sum((batch.rows for batch in batches), ()) == csv(text, like=tree).rows
+
+
+PEOPLE = pd.DataFrame({"the age": [20, 60], "pay": [90, 5]})
+
+
+def test_rows_with_names_of_their_own_are_matched_by_name_or_refused():
+    tree, swapped = pt.fit(pt.dataset(PEOPLE, ["a", "b"])), PEOPLE[["pay", "the age"]]
+    records = swapped.to_records(index=False)
+    assert pt.predict(tree, records) == pt.predict(tree, list(records)) == pt.predict(tree, swapped.to_records())
+    assert pt.predict(tree, records) == [pt.predict_one(tree, row) for row in records] == ["a", "b"]
+    strangers = np.array([(90, 20)], dtype=[("p", int), ("q", int)])
+    for rows in swapped.itertuples(index=False), strangers, list(strangers):
+        with pytest.raises(pt.DataError, match="no column 'the age'"):
+            pt.predict(tree, rows)
+
+
+def test_a_frame_becomes_a_table_like_the_models():
+    tree = pt.fit(pt.dataset([["01", 5], ["02", 5]], ["TRUE", "FALSE"], names=["month", "n"]))
+    data = dataset_like(tree, pd.DataFrame({"y": [True, None], "month": [1, 3], "n": ["x", "y"]}), weights=[2, 1])
+    assert (data.rows, data.targets, data.weights) == ((("01", None), ("3", None)), ("TRUE", None), (2, 1))
+    assert dataset_like(tree, [["02", 1]], [False]).targets == ("FALSE",)
+    with pytest.raises(pt.DataError, match="1 rows but 2 targets"):
+        dataset_like(tree, [["02", 1]], [False, True])
