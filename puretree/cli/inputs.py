@@ -149,8 +149,3 @@ def stream_like(
     reading = Reading(**_given(arguments, *_REMEMBERED))
     options = CsvOptions(reading=reading, **_given(arguments, "encoding", *_OF_ONE_FILE))
     return csv_batches(source, model, options, whole=whole, copy=copy)
-
-
-def read_batches(arguments: Namespace, model: Model, *, scoring: bool = False) -> Iterator[Dataset]:
-    """Read DATA with a model's columns: in batches without the target, or for `scoring` in one with it."""
-    return (batch.data for batch in stream_like(arguments, model, whole=scoring))

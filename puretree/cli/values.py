@@ -9,7 +9,7 @@ from attrs import evolve
 from puretree.analysis.regions import check_spelling
 from puretree.base.errors import DataError, OptionError, listing
 from puretree.base.scalars import Value
-from puretree.cli.inputs import add_file_arguments, read_batches
+from puretree.cli.inputs import add_file_arguments, stream_like
 from puretree.data.matching import matched
 from puretree.data.spelling import clean
 from puretree.data.text_column import TextColumn, missing_texts
@@ -73,7 +73,7 @@ def chosen_row(arguments: Namespace, tree: Model) -> dict[str, Value]:
         raise OptionError("give the row: as DATA and --row N, or cell by cell with --set NAME=VALUE")
     if arguments.data is not None:
         wanted, seen = arguments.row or 0, 0
-        for batch in read_batches(arguments, tree):
+        for batch, _ in stream_like(arguments, tree):
             if seen <= wanted < seen + len(batch):
                 row = {feature.name: column[wanted - seen] for feature, column in zip(batch.features, batch.columns)}
                 break

@@ -56,8 +56,6 @@ class Description(Printable):
     missing_cells: int
     duplicate_rows: tuple[int, ...]
     data: Dataset = field(repr=False, eq=False)
-    withheld: frozenset[str] = field(default=frozenset(), eq=False)
-    """Columns whose values are not printed, besides those that have too many."""
 
     @cached_property
     def _series(self) -> dict[str, Sequence[Value]]:
@@ -111,8 +109,7 @@ class Description(Printable):
                 figures = column.mean, column.std, column.min, column.q1, column.median, column.q3, column.max
                 numbers.append(start + ["-" if x is None else amount_text(x, digits=6) for x in figures])
             elif name != self.target:
-                listed = len(column.counts) <= MOST_LISTED_VALUES and name not in self.withheld
-                frequent = _frequent(column.counts) if listed else "not listed"
+                frequent = _frequent(column.counts) if len(column.counts) <= MOST_LISTED_VALUES else "not listed"
                 categories.append([*start, str(len(column.counts)), frequent])
         if numbers:
             blocks.append(
