@@ -49,6 +49,9 @@ _HOMES = {
     "scoring.roc": "roc_curve",
     "scoring.validation": "cross_validate",
     "learners.auto": "Auto",
+    "learners.distilled": "Distilled",
+    "learners.random_forest": "RandomForest",
+    "learners.refitting": "refit",
     "learners.c45": "C45",
     "learners.cart": "Cart RegressionCart",
     "learners.fit": "fit",
@@ -102,6 +105,7 @@ if TYPE_CHECKING:
     from puretree.learners.c45 import C45 as C45
     from puretree.learners.cart import Cart as Cart
     from puretree.learners.cart import RegressionCart as RegressionCart
+    from puretree.learners.distilled import Distilled as Distilled
     from puretree.learners.fit import fit as fit
     from puretree.learners.greedy import Greedy as Greedy
     from puretree.learners.id3 import Id3 as Id3
@@ -118,6 +122,8 @@ if TYPE_CHECKING:
     from puretree.learners.pruned import pruning_table as pruning_table
     from puretree.learners.pruning import prune as prune
     from puretree.learners.pruning import pruning_path as pruning_path
+    from puretree.learners.random_forest import RandomForest as RandomForest
+    from puretree.learners.refitting import refit as refit
     from puretree.learners.search.sample import Sample as Sample
     from puretree.learners.sweep import plain_sample as plain_sample
     from puretree.model.costs import with_costs as with_costs

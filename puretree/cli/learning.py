@@ -1,39 +1,50 @@
 """The options that choose a learner."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
-
-from attrs import fields_dict
+from typing import TypeVar
 
 from puretree.base.errors import OptionError, PuretreeError
+from puretree.base.executors import Executor
 from puretree.base.options import whole
+from puretree.base.scalars import Value
 from puretree.data.table import Dataset
+from puretree.data.tasks import as_classes
+from puretree.learners.auto.learner import FEWEST_ROWS, Auto
 from puretree.learners.c45 import C45
-from puretree.learners.cart import Cart, RegressionCart
+from puretree.learners.cart import IMPURITIES, Cart, RegressionCart
+from puretree.learners.distilled import Distilled
+from puretree.learners.greedy import Greedy
 from puretree.learners.id3 import Id3
 from puretree.learners.optimal import Optimal
-from puretree.learners.protocol import Learner
+from puretree.learners.protocol import Learner, options_of
 from puretree.learners.pruned import Pruned
-from puretree.studies.scored_fit import FEWEST_ROWS
+from puretree.learners.random_forest import RandomForest
+from puretree.learners.search.losses import LOSSES
+from puretree.learners.search.sample import Sample
+
+Made = TypeVar("Made")
+
+Flags = dict[str, Value]
+"""The learner's flags that were given, by their names as options."""
 
 
 def rows(text: str) -> float:
     return int(text) if text.isdigit() else float(text)
 
 
-_LEARNERS: dict[str, Any] = {"cart": Cart, "id3": Id3, "c45": C45, "optimal": Optimal}
-_OPTIONS: dict[str, tuple[Any, str]] = {
-    "criterion": (str, "cart: gini or entropy; id3: gain or gain_ratio"),
+_OPTIONS: Mapping[str, tuple[Callable[[str], object], str]] = {
     "max_depth": (int, "the most tests on a path (optimal: 2; others: no limit)"),
-    "min_samples_split": (rows, "the fewest rows that a node needs to be split"),
-    "min_samples_leaf": (rows, "the fewest rows in a leaf; cart also takes a share, such as 0.1"),
-    "max_leaf_nodes": (int, "cart: grow the best splits first, up to this many leaves"),
+    "max_leaf_nodes": (int, "auto, cart, distilled: the most leaves"),
+    "min_samples_leaf": (rows, "the fewest rows in a leaf; auto and cart also take a share, such as 0.1"),
+    "n_trees": (int, "forest, distilled: the trees of the forest (default: 50)"),
+    "criterion": (str, "cart: gini, entropy, squared_error, absolute_error or poisson; id3: gain or gain_ratio"),
+    "min_samples_split": (rows, "cart, id3: the fewest rows that a node needs to be split"),
     "min_impurity_decrease": (float, "cart: the least weighted decrease that a split must give"),
     "ccp_alpha": (float, "cart: prune at this cost for each leaf, not by cross-validation"),
     "class_weight": (str, "cart: 'balanced' gives all classes the same total weight"),
+    "impurity": (str, "id3: entropy or gini"),
     "thresholds": (str, "id3: best, mean or median"),
     "min_gain": (float, "id3: a split must score above this"),
     "confidence": (float, "c45: lower prunes more (default: 0.25)"),
@@ -45,52 +56,114 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
 
 def add_learner_arguments(parser: ArgumentParser, *, validates: bool = True) -> None:
     add = parser.add_argument_group("the learner").add_argument
-    add("--learner", choices=list(_LEARNERS), default="cart", help="default: cart, pruned by cross-validation")
-    add("--prune", action=BooleanOptionalAction, help="whether to prune (default: yes for cart and c45)")
-    add("--one-se", action="store_true", help="prune to the smallest tree within one standard error of the best")
+    add("--learner", choices=list(_MAKERS), help="default: auto, or cart with a flag that auto lacks")
+    add(
+        "--monotonic",
+        action="append",
+        metavar="COLUMN=1|-1",
+        help="auto, cart: as this column grows, the number, or the probability of the last of two classes, never "
+        "falls (1) or never rises (-1); repeatable",
+    )
     for name, (kind, text) in _OPTIONS.items():
-        add(f"--{name.replace('_', '-')}", type=kind, metavar={float: "X", str: "NAME"}.get(kind, "N"), help=text)
-    add("--seed", type=int, default=0, metavar="N", help="for dealing the folds (default: 0)")
+        add(_flag(name), type=kind, metavar="X" if kind is float else "NAME" if kind is str else "N", help=text)
+    add("--prune", action=BooleanOptionalAction, help="cart, id3, c45: whether to prune (default: yes, but for id3)")
+    add("--one-se", action="store_true", default=None, help="cart, id3: prune within one standard error of the best")
+    add("--seed", type=int, default=0, metavar="N", help="for the folds, and a forest's draws (default: 0)")
     if validates:
         add("--folds", type=int, metavar="N", help="for the held-out scores; 0 for none (default: 5; optimal: 0)")
-        add("--jobs", type=int, default=1, metavar="N", help="processes that cross-validate (default: 1)")
+        add("--jobs", type=int, default=1, metavar="N", help="processes for the folds or trees (default: 1)")
+    else:
+        add("--folds", type=int, metavar="N", help="auto: the folds that choose the size (default: 5)")
 
 
 def chosen_learner(arguments: Namespace, data: Dataset) -> Learner:
     """Return the learner that the options name, for the data's task."""
-    kind = RegressionCart if arguments.learner == "cart" and not data.classes else _LEARNERS[arguments.learner]
-    if not data.classes and kind is not RegressionCart:
-        raise OptionError(
-            f"the task is regression, and --learner {arguments.learner} predicts classes; "
-            "use --learner cart, or --task classification"
-        )
-    options = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
-    if kind is C45 and arguments.prune is not None:
-        options["prune"] = arguments.prune
-    unknown = [name for name in options if name not in fields_dict(kind)]
-    unknown += ["prune"] * (kind is Optimal and bool(arguments.prune))
-    unknown += ["one_se"] * (arguments.one_se and kind in (C45, Optimal))
-    if unknown:
-        raise OptionError(f"--{unknown[0].replace('_', '-')} does not apply to {kind.__name__}")
-    if arguments.one_se and arguments.prune is False:
+    flags = {name: value for name in (*_OPTIONS, "prune", "one_se") if (value := getattr(arguments, name)) is not None}
+    if arguments.monotonic:
+        flags["monotonic"] = dict(map(_direction, arguments.monotonic))
+    only_carts = flags.keys() & {*options_of(Cart), "prune", "one_se"} - options_of(Auto).keys()
+    return _MAKERS[arguments.learner or ("cart" if only_carts else "auto")](flags, arguments, data)
+
+
+def _direction(text: str) -> tuple[str, int]:
+    name, _, direction = text.rpartition("=")
+    if not name or direction not in ("1", "+1", "-1"):
+        raise OptionError(f"--monotonic takes COLUMN=1 (never falls) or COLUMN=-1 (never rises), not {text!r}")
+    return name, int(direction)
+
+
+def _flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
+def _made(kind: Callable[..., Made], flags: Flags, **more: object) -> Made:
+    for name in flags:
+        if name not in options_of(kind):
+            raise OptionError(f"{_flag(name)} does not apply to {kind.__name__}; name another --learner")
+    return kind(**flags, **more)
+
+
+def _auto(flags: Flags, arguments: Namespace, data: Dataset) -> Learner:
+    return _made(Auto, flags, folds=chosen_folds(arguments) or Auto().folds, seed=arguments.seed)
+
+
+def _forest(flags: Flags, arguments: Namespace, data: Dataset) -> Learner:
+    return _made(RandomForest, flags, seed=arguments.seed)
+
+
+def _distilled(flags: Flags, arguments: Namespace, data: Dataset) -> Learner:
+    teacher = RandomForest(n_trees=flags.pop("n_trees", RandomForest().n_trees), seed=arguments.seed)
+    return _made(Distilled, flags, teacher=teacher, seed=arguments.seed)
+
+
+def _cart(flags: Flags, arguments: Namespace, data: Dataset) -> Learner:
+    criterion = flags.get("criterion")
+    if criterion in ("gain", "gain_ratio"):
+        raise OptionError(f"--criterion {criterion} is for --learner id3")
+    asks_for_classes = criterion in IMPURITIES or "class_weight" in flags
+    has_classes = as_classes(data) if asks_for_classes else data.classes
+    if criterion in LOSSES or criterion == "squared_error":
+        has_classes = None
+    by_default = "ccp_alpha" not in flags and len(data) >= FEWEST_ROWS
+    return _pruned(Cart if has_classes else RegressionCart, flags, arguments.seed, by_default)
+
+
+def _id3(flags: Flags, arguments: Namespace, data: Dataset) -> Learner:
+    return _pruned(Id3, flags, arguments.seed, by_default=False)
+
+
+def _c45(flags: Flags, arguments: Namespace, data: Dataset) -> Learner:
+    return _made(C45, flags)
+
+
+def _optimal(flags: Flags, arguments: Namespace, data: Dataset) -> Learner:
+    if flags.get("prune") is False:  # It never prunes.
+        del flags["prune"]
+    return _made(Optimal, flags)
+
+
+def _pruned(kind: Callable[..., Greedy[Sample]], flags: Flags, seed: int, by_default: bool) -> Learner:
+    prune, one_se = flags.pop("prune", None), flags.pop("one_se", False)
+    if one_se and prune is False:
         raise OptionError("--one-se is a way to prune, so it does not go with --no-prune")
-    if kind is Cart and arguments.criterion not in (None, "gini", "entropy"):
-        raise OptionError("--criterion is gini or entropy for cart; gain and gain_ratio are for --learner id3")
-    learner: Cart | RegressionCart = kind(**options)
-    if kind is not C45 and (
-        arguments.prune or arguments.one_se or (prunes_by_default(arguments) and len(data) >= FEWEST_ROWS)
-    ):
-        return Pruned(learner, seed=arguments.seed, one_se=arguments.one_se)
-    return learner
+    learner = _made(kind, flags)
+    return Pruned(learner, seed=seed, one_se=one_se) if one_se or (by_default if prune is None else prune) else learner
 
 
-def prunes_by_default(arguments: Namespace) -> bool:
-    return arguments.learner == "cart" and arguments.prune is None and arguments.ccp_alpha is None
+_MAKERS = {
+    "auto": _auto,
+    "forest": _forest,
+    "distilled": _distilled,
+    "cart": _cart,
+    "id3": _id3,
+    "c45": _c45,
+    "optimal": _optimal,
+}
 
 
-def chosen_folds(arguments: Namespace) -> int:
-    """An optimal tree may use its whole time limit in each fold, so it is cross-validated only on request."""
-    folds: int = (0 if arguments.learner == "optimal" else 5) if arguments.folds is None else arguments.folds
+def chosen_folds(arguments: Namespace) -> int | None:
+    """Return `--folds`, or None for the learner's usual."""
+    folds: int | None = arguments.folds
     if folds:
         whole(2)("--folds, unless it is 0,", folds)
     return folds

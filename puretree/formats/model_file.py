@@ -8,7 +8,7 @@ from typing import Any
 from attrs import asdict
 
 from puretree.base.errors import DataError, OptionError, brief, listing
-from puretree.base.files import FileError, FilePath, path_text, write_text
+from puretree.base.files import FileError, FilePath, read_bytes, write_text
 from puretree.base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES
 from puretree.base.scalars import Value
 from puretree.model.features import Feature
@@ -235,13 +235,7 @@ def save(tree: Model, path: FilePath) -> None:
 def load(path: FilePath) -> Any:
     """Read a model file, which gives a `Tree` or a `Forest`."""
     try:
-        with open(path_text(path), "rb") as file:
-            _check_limits(size=os.fstat(file.fileno()).st_size)
-            content = bytearray()
-            # In pieces: a pipe has no size to check, and one read would reserve the whole limit.
-            while len(content) <= MAX_MODEL_BYTES and (piece := file.read(1 << 20)):
-                content += piece
-        return from_json(bytes(content))
+        return from_json(read_bytes(path, MAX_MODEL_BYTES + 1))
     except OSError as error:
         raise FileError(f"cannot read {os.fspath(path)}: {error.strerror or error}") from error
     except DataError as error:

@@ -15,7 +15,7 @@ from puretree.learners.monotone import made_monotone
 from puretree.learners.option_checks import as_rows, class_weights, directions, name_or_function, rows_or_share
 from puretree.learners.pruning import prune
 from puretree.learners.search.best_first import grow_best_first
-from puretree.learners.search.losses import LOSSES
+from puretree.learners.search.losses import LOSSES, SquaredError
 from puretree.learners.search.sample import Division, Problem, Sample
 from puretree.learners.search.table import Table
 from puretree.learners.search.targets import Classes, Target
@@ -128,3 +128,8 @@ def class_target(
     if isinstance(criterion, str):
         return Classes(data, IMPURITIES[criterion], criterion, class_weight)
     return Classes(data, criterion, None, class_weight)
+
+
+def mean_target(data: Dataset) -> Classes | SquaredError:
+    """Return the target of a learner that takes classes and numbers alike: entropy, or variance."""
+    return class_target(data, "entropy") if data.classes else SquaredError(data, variance)

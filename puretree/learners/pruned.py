@@ -56,7 +56,7 @@ class Pruned(Method):
         folds = fold_rows(deal_folds(rows, self.folds, self.seed))
         parts = [(kept, held) for kept, held in folds if any(pick(target.units, kept))]
         # Class weights may name a class whose rows all weigh nothing, which `rows` has lost.
-        named = evolve(rows, classes=data.classes or rows.classes, task=rows.task)
+        named = evolve(rows, classes=data.classes or rows.classes)
         tables = [data, *(named.take(kept) for kept, _ in parts)]
         tree, *rivals = run_jobs(self.learner.grow, tables, executor, progress)
         alphas = collapse_alphas(tree)

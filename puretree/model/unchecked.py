@@ -29,7 +29,12 @@ _SUBSET = _setters(Subset, "feature left right")
 
 
 def leaf(
-    prediction: Value, weight: float, impurity: float, counts: Counts = NO_COUNTS, mean: float | None = None
+    prediction: Value,
+    weight: float,
+    impurity: float,
+    counts: Counts = NO_COUNTS,
+    mean: float | None = None,
+    probabilities: Counts | None = None,
 ) -> Leaf:
     node = _new(Leaf)
     set_prediction, set_weight, set_impurity, set_counts, set_probabilities, set_mean = _LEAF
@@ -37,7 +42,7 @@ def leaf(
     set_weight(node, weight)
     set_impurity(node, impurity)
     set_counts(node, counts)
-    set_probabilities(node, None)
+    set_probabilities(node, probabilities)
     set_mean(node, mean)
     return node
 

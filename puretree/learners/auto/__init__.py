@@ -1,6 +1,6 @@
 """`Auto`: one tree for any table, with nothing to tune.
 
-`growth` grows it, `smoothing` gives its nodes their answers, and `sizing` chooses how much of it to keep.
+`growth` grows it, and `sizing` chooses how much of it to keep and how far to smooth it. `learner` joins the two.
 """
 
 from puretree.learners.auto.learner import Auto

@@ -14,7 +14,6 @@ from puretree.data.folds import deal_folds, fold_rows
 from puretree.data.table import Dataset, pick
 from puretree.learners.auto.growth import PayingCart
 from puretree.learners.auto.sizing import SMOOTHINGS, Losses, best_smoothings, choose, fold_losses
-from puretree.learners.auto.smoothing import smoothed
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.monotone import made_monotone
 from puretree.learners.option_checks import directions, rows_or_share
@@ -22,6 +21,7 @@ from puretree.learners.protocol import Fitted, HeldOut, Learner, Method
 from puretree.learners.pruning import PathStep, collapse_alphas, cut_at, path_of, typical_alphas
 from puretree.learners.pruning_table import PruningRow, PruningTable
 from puretree.learners.search.weights import weighty
+from puretree.learners.smoothing import smoothed
 from puretree.model.answers import Shares
 from puretree.model.tree import Tree
 from puretree.model.values import FrozenMap
@@ -58,10 +58,13 @@ class Auto(Method):
     seed: int = option(0, whole())
 
     tries_sizes: ClassVar[bool] = True
+    usual_folds: ClassVar[int] = 0
 
     def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
         if (learner := self.for_table(data)) is not self:
-            return Fitted(learner.grow(data, progress), note="the whole CART tree, as there are too few rows for folds")
+            return Fitted(
+                learner.grow(data, progress), note="the whole tree: too few rows to prune by cross-validation"
+            )
         places, data = [row for row, weight in enumerate(data.weights) if weight], weighty(data)
         parts = list(fold_rows(deal_folds(data, self.folds, self.seed)))
         tables = [data, *(data.take(kept) for kept, _ in parts)]
@@ -130,8 +133,7 @@ def _held_out(data: Dataset, places: Sequence[int], trees: Sequence[Tree], helds
                 for row in rows:
                     folds[row], predictions[row], probabilities[row] = fold, prediction, shares
     return HeldOut(
-        f"the {len(trees)} folds that chose the tree's size: each is scored by a tree grown without it, at the size "
-        "that the other folds choose",
+        f"from the {len(trees)} folds that chose the size, each scored at the size that the others chose",
         tuple(places),
         tuple(predictions),
         tuple(probabilities) if data.classes else (),

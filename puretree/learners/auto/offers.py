@@ -5,10 +5,8 @@ from math import log
 from typing import cast
 
 from puretree.data.table import Dataset
-from puretree.learners.cart import class_target
-from puretree.learners.impurity import variance
+from puretree.learners.cart import mean_target
 from puretree.learners.option_checks import as_rows
-from puretree.learners.search.losses import SquaredError
 from puretree.learners.search.paid_subsets import PaidSubsets, node_sums
 from puretree.learners.search.prices import SAME_NATS, Offer, threshold_price
 from puretree.learners.search.sample import Problem, Sample
@@ -23,7 +21,7 @@ class PaidProblem(Problem):
 
     def __init__(self, data: Dataset, min_samples_leaf: float, monotonic: Mapping[str, int] | None) -> None:
         data = weighty(data)
-        target = class_target(data, "entropy") if data.classes else SquaredError(data, variance)
+        target = mean_target(data)
         super().__init__(Table(data), target, as_rows(min_samples_leaf, len(data)), monotonic)
         self.distinct = {column: len(set(self.table.columns[column])) for column in self.table.numbers}
         self.subsets = PaidSubsets(self, sums_of(target)) if self.table.categories else None
@@ -59,6 +57,7 @@ def best_offer(sample: TunedSample, columns: Iterable[int], least: float) -> Off
     if problem.subsets and categories:
         node = node_sums(sample, problem.subsets.sums)
         for column in categories:
-            if offer := problem.subsets.offer(node, column, least):
+            _, offer = problem.subsets.offer(node, column, least)
+            if offer:
                 best, least = offer, offer.profit
     return best

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from math import fsum
 from typing import NamedTuple
 
-from puretree.data.table import Dataset, pick
-from puretree.learners.auto.smoothing import Parts, leaning, own_parts
+from puretree.data.table import Dataset
+from puretree.learners.held_rows import HeldRows, truths
 from puretree.learners.pruning import sums_along_path
+from puretree.learners.smoothing import leaning, own_parts
 from puretree.model.tree import Tree
-from puretree.predicting.descent import descend
 
 SMOOTHINGS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
 """How many rows' worth a node may lean on its parent."""
@@ -30,45 +30,9 @@ class Choice(NamedTuple):
     smoothing: int
 
 
-class HeldRows:
-    """The rows that a tree never saw, summed at each of its nodes. Squared errors then need no further pass."""
-
-    def __init__(self, tree: Tree, data: Dataset, rows: list[int]) -> None:
-        self.tree, size = tree, tree.n_nodes
-        # Numbers are measured from the root's, so that a common offset costs no digits.
-        self.origin = 0.0 if tree.classes else tree.root.prediction
-        self.weights, self.squares = [0.0] * size, [0.0] * size
-        self.sums: Parts = [[0.0] * size for _ in tree.classes or [None]]
-        part_of = {label: self.sums[at] for at, label in enumerate(tree.classes)}
-        for number, members in descend(tree, data, rows):
-            if tree.outline.children[number]:
-                continue
-            weights, targets = pick(data.weights, members), pick(data.targets, members)
-            self.weights[number] = self.squares[number] = fsum(weights)
-            if tree.classes:
-                for label in set(targets):
-                    part_of[label][number] = fsum([w for w, target in zip(weights, targets) if target == label])
-            else:
-                self.sums[0][number] = fsum([w * (target - self.origin) for w, target in zip(weights, targets)])
-                self.squares[number] = fsum([w * (target - self.origin) ** 2 for w, target in zip(weights, targets)])
-        for figures in self.weights, self.squares, *self.sums:
-            for number in range(size - 1, 0, -1):
-                figures[tree.outline.parents[number]] += figures[number]
-
-    def errors(self, answers: Parts) -> list[float]:
-        """Return the squared error at each node, if it gave these answers."""
-        errors, origin = self.squares, self.origin
-        for part, sums in zip(answers, self.sums):
-            errors = [
-                error + (answer - origin) * (weight * (answer - origin) - 2 * total)
-                for error, answer, weight, total in zip(errors, part, self.weights, sums)
-            ]
-        return errors
-
-
 def fold_losses(tree: Tree, data: Dataset, held: list[int], tried: Sequence[float], row_weight: float) -> Losses:
     """Score a fold's tree at each alpha that is `tried`, and each smoothing."""
-    rows, own, along_path = HeldRows(tree, data, held), own_parts(tree), sums_along_path(tree, tried)
+    rows, own, along_path = HeldRows(tree, data, truths(data, held)), own_parts(tree), sums_along_path(tree, tried)
     return [along_path(rows.errors(leaning(tree, own, prior * row_weight))) for prior in SMOOTHINGS]
 
 

@@ -11,8 +11,8 @@ from operator import mul
 
 from puretree.base.errors import DataError, brief
 from puretree.base.scalars import Value, tidy
-from puretree.data.build import check_numeric
 from puretree.data.table import Dataset, pick
+from puretree.data.tasks import check_numeric
 from puretree.learners.search.candidates import rankings
 from puretree.learners.search.table import Rows
 from puretree.learners.search.targets import Impurity, Tallied, Target, Totals, sums_before

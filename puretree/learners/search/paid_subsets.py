@@ -36,31 +36,29 @@ class PaidSubsets:
         self.coded = {column: pick(table.codes[column], table.columns[column]) for column in table.categories}
         self.values = {column: list(table.codes[column]) for column in table.categories}
 
-    def offer(self, node: NodeSums, column: int, least: float) -> Offer | None:
-        """Return a column's best subset, if its profit is above `least`."""
+    def offer(self, node: NodeSums, column: int, least: float) -> tuple[bool, Offer | None]:
+        """Return whether a column has any subset here, and the best one if its profit is above `least`."""
         by_code = self._by_code(node, column)
-        if len(by_code) < 2:
-            return None
         feature, mask = self.features[column], self.sums.rows_mask
         rare = [code for code, part in by_code.items() if part & mask < RARE_ROWS] if is_many_valued(feature) else []
         pooled = sum([by_code.pop(code) for code in rare])
         parts = [*by_code.values(), pooled] if rare else list(by_code.values())
         if len(parts) < 2:
-            return None
+            return False, None
         prices, most_rows, best = subset_prices(len(parts)), len(node.amounts) - self.min_rows, None
-        for order in self.sums.rankings(parts, node.whole):
+        for order in self.sums.orders(parts, node.whole):
             lefts = list(accumulate([parts[at] for at in order[:-1]]))
             gains = self.sums.gains(lefts, node.whole, node.sample.totals)
             for size, profit in enumerate(map(sub, gains, prices)):
                 if profit > least + SAME_NATS and self.min_rows <= lefts[size] & mask <= most_rows:
                     least, best = profit, (order, size + 1, gains[size])
         if best is None:
-            return None
+            return True, None
         order, size, gain = best
         values = self.values[column]
         members = [*([values[code]] for code in by_code), [values[code] for code in rare]]
         one, other = ({value for at in side for value in members[at]} for side in (order[:size], order[size:]))
-        return Offer(subset_candidate(column, feature, one, other, members[-1]), gain, prices[size - 1])
+        return True, Offer(subset_candidate(column, feature, one, other, members[-1]), gain, prices[size - 1])
 
     def _by_code(self, node: NodeSums, column: int) -> dict[int, int]:
         """Return the sum of each value that the node has, in the column's order."""

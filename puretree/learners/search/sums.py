@@ -29,7 +29,7 @@ class Sums(Protocol):
     def gains(self, lefts: Sequence[int], whole: int, totals: Totals) -> list[float]:
         """Return the gain of parting each of `lefts` from the rest of a node, which has this sum and these totals."""
 
-    def rankings(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
+    def orders(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
         """Yield the orders in which to cut these parts of a node: by mean, or by the share of a class."""
 
 
@@ -57,13 +57,13 @@ class ClassSums:
         self.amounts = [1 + sum([units << self.shifts[label] for label, units in row]) for row in shares]
         self.terms = _Terms() if is_fine else [0.0, *[count * log(count) for count in range(1, len(shares) + 1)]]
 
-    def _present(self, whole: int) -> list[tuple[int, int]]:
+    def present(self, whole: int) -> list[tuple[int, int]]:
         """Return the (weight, shift) of each class that a node has."""
         mask = self.mask
         return [(weight, shift) for shift in self.shifts if (weight := whole >> shift & mask)]
 
     def gains(self, lefts: Sequence[int], whole: int, totals: Totals) -> list[float]:
-        terms, mask, present = self.terms, self.mask, self._present(whole)
+        terms, mask, present = self.terms, self.mask, self.present(whole)
         total = sum([weight for weight, _ in present])
         base = terms[total] - sum([terms[weight] for weight, _ in present])
         if len(present) == 2:
@@ -87,8 +87,8 @@ class ClassSums:
             found.append(gain - terms[size] - terms[total - size])
         return found
 
-    def rankings(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
-        present = sorted(self._present(whole), key=lambda pair: -pair[0])
+    def orders(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
+        present = sorted(self.present(whole), key=lambda pair: -pair[0])
         lanes = [[part >> shift & self.mask for part in parts] for _, shift in present]
         sizes = list(map(sum, zip(*lanes)))
         for lane in lanes[: MOST_RANKINGS if len(lanes) > 2 else 1]:
@@ -123,7 +123,7 @@ class NumberSums:
             for left in lefts
         ]
 
-    def rankings(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
+    def orders(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
         means = [(part >> self.moment_shift) / (part >> self.weight_shift & self.weight_mask) for part in parts]
         yield sorted(range(len(parts)), key=means.__getitem__)
 

@@ -190,7 +190,8 @@ class Classes(Tallied):
         return rankings([[part.get(label, 0) for label in present] for part in parts], regression=False)
 
     def level(self, counts: Counter[Value]) -> float:
-        return float(counts[self.classes[-1]]) / fsum(counts.values())
+        last: float = counts[self.classes[-1]]
+        return last / fsum(counts.values())
 
     @cached_property
     def _units_of_the_last(self) -> list[int]:

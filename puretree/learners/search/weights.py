@@ -8,6 +8,7 @@ from attrs import evolve
 from puretree.base.errors import DataError, OptionError, listing
 from puretree.base.scalars import Value
 from puretree.data.table import Dataset, expect_dataset
+from puretree.data.tasks import as_classes
 
 
 def as_integers(numbers: Sequence[float]) -> tuple[Sequence[int], int]:
@@ -43,12 +44,13 @@ def weighty(data: Dataset) -> Dataset:
 
 
 def expect_classes(data: Dataset, class_weight: Mapping[Value, float] | str | None = None) -> Dataset:
-    """Return the rows that have weight, unless the task is regression or `class_weight` names no class."""
-    if expect_dataset(data).task == "regression":
+    """Return the rows that have weight, as classes. Refuse a quantity, and a `class_weight` for no class."""
+    if (labelled := as_classes(expect_dataset(data))) is None:
         raise DataError(
             f"the target {data.target!r} is a quantity, and this learner predicts classes; use RegressionCart, "
             'or read the data with task="classification" (--task classification)'
         )
+    data = labelled
     if isinstance(class_weight, Mapping) and (unknown := class_weight.keys() - set(data.classes)):
         names = listing(sorted(unknown, key=repr))
         raise OptionError(f"class_weight names {names}, but the classes are {listing(data.classes)}")

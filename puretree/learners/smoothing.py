@@ -4,12 +4,10 @@ A handful of rows then cannot claim a probability of 0 or 1, or a wild mean. An 
 a probability for each class, or the one number.
 """
 
-from attrs import evolve
-
-from puretree.base.scalars import Value
-from puretree.model.answers import winner
+from puretree.model import unchecked
+from puretree.model.nodes import Node, Split
 from puretree.model.tree import Tree
-from puretree.model.walks import revised
+from puretree.model.values import Counts
 
 Parts = list[list[float]]
 """For each class, or for the one number, a figure for each node."""
@@ -38,14 +36,24 @@ def leaning(tree: Tree, own: Parts, prior_weight: float) -> Parts:
 
 def with_answers(tree: Tree, parts: Parts) -> Tree:
     """Return the tree with these answers. Its evidence stays."""
-
-    def answer(number: int) -> dict[str, Value]:
-        if not tree.classes:
-            return {"prediction": parts[0][number], "mean": tree.outline.nodes[number].prediction}
-        shares = {label: min(max(part[number], 0.0), 1.0) for label, part in zip(tree.classes, parts)}
-        return {"prediction": winner(shares, tree.classes), "probabilities": shares}
-
-    return evolve(tree, root=revised(tree.outline, answer))
+    nodes, children, _, _ = tree.outline
+    built: dict[int, Node] = {}
+    for number, answer in reversed(list(enumerate(zip(*parts)))):
+        node = nodes[number]
+        weight, impurity = node.weight or 0, node.impurity or 0.0
+        if tree.classes:
+            prediction = tree.classes[answer.index(max(answer))]
+            leaf = unchecked.leaf(prediction, weight, impurity, node.counts, None, Counts(zip(tree.classes, answer)))
+        else:
+            leaf = unchecked.leaf(answer[0], weight, impurity, node.counts, node.prediction if weight else None)
+        built[number] = leaf
+        if isinstance(node, Split):
+            below, missing = (
+                [built.pop(child) for child in children[number]],
+                node.missing if node.saw_missing else None,
+            )
+            built[number] = unchecked.split(leaf, node.test, missing, node.unseen, False, below)
+    return unchecked.tree(tree, built[0], tree.features)
 
 
 def smoothed(tree: Tree, prior_weight: float) -> Tree:

@@ -1,0 +1,34 @@
+"""Keep a saved model's tests, and take every node's figures and answer from a table.
+
+Use it after editing a model file by hand, or to bring a model up to date with newer rows.
+
+examples:
+  puretree refit model.json this_year.csv -o updated.json
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from puretree.cli.inputs import add_file_arguments, read_like
+from puretree.cli.output import check_destination, note, write
+from puretree.formats.model_file import load, to_json
+from puretree.learners.refitting import refit
+from puretree.scoring.inputs import labelled_table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL.json")
+    parser.add_argument(
+        "-o", "--output", metavar="NEW.json", help="save the model; - writes only it to standard output"
+    )
+    add_file_arguments(parser)
+
+
+def run(arguments: Namespace) -> None:
+    check_destination(arguments.output, arguments.model, arguments.data, formats=["json"])
+    old = load(arguments.model)
+    model = refit(old, labelled_table(old, read_like(arguments, old)))
+    if arguments.output:
+        write(arguments.output, to_json(model))
+    if arguments.output != "-":
+        note(f"saved: {arguments.output}" if arguments.output else "not saved; name a file with -o")
+        print(model)

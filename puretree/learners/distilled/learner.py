@@ -1,0 +1,133 @@
+"""`Distilled`: label real and invented rows by a forest, and grow one tree on both."""
+
+from collections.abc import Sequence
+from math import fsum
+from random import Random
+
+from attrs import evolve, field, frozen
+
+from puretree.base.errors import DataError, OptionError, brief, listing
+from puretree.base.executors import Executor
+from puretree.base.options import option, whole
+from puretree.base.progress import Progress, stage
+from puretree.base.scalars import Value
+from puretree.data.folds import canonical_order
+from puretree.data.table import Dataset
+from puretree.learners.distilled.invention import invented_rows
+from puretree.learners.distilled.soft import SoftClasses
+from puretree.learners.greedy import reporting
+from puretree.learners.grower import grow
+from puretree.learners.held_rows import HeldRows, Truth, truths
+from puretree.learners.impurity import variance
+from puretree.learners.protocol import Fitted, Learner, Method, as_method
+from puretree.learners.pruning import collapse_alphas, cut_at, path_of, sums_along_path
+from puretree.learners.random_forest import RandomForest
+from puretree.learners.refitting import refitted
+from puretree.learners.search.bins import BinnedProblem
+from puretree.learners.search.losses import SquaredError
+from puretree.learners.search.sums import NumberSums
+from puretree.learners.search.table import Table
+from puretree.learners.search.weights import weighty
+from puretree.learners.smoothing import own_parts, with_answers
+from puretree.model.costs import with_predictions
+from puretree.model.forest import Model
+from puretree.model.tree import Tree
+from puretree.predicting.tables import predict, sparse_probabilities
+
+FEWEST_INVENTED, JUDGES = 6000, 2000
+"""The invented rows that the tree grows on, unless the table has more, and those that choose its size."""
+
+FEWEST_IN_LEAF = 5
+MARGIN = 0.005  # Of the root's loss: what a smaller tree may lose against the best.
+
+
+def _teaches(_owner: object, _field: object, teacher: object) -> None:
+    if isinstance(teacher, type) or not (isinstance(teacher, Model) or hasattr(teacher, "grow")):
+        raise OptionError(f"teacher must be a learner, such as RandomForest(), or a Forest, not {brief(teacher)}")
+
+
+@frozen
+class Distilled(Method):
+    """One tree that keeps part of a forest's lead, and can be read, exported and proved like any other.
+
+    `teacher` is a learner, or a `Forest` that exists. The nodes' answers are learned from it, and their evidence is
+    that of the real rows alone.
+
+    >>> from puretree import example, fit
+    >>> tree = fit(example("iris"), Distilled(max_leaf_nodes=3))
+    >>> tree.n_leaves, tree.root.weight
+    (3, 150)
+    """
+
+    teacher: Learner | Model = field(default=RandomForest(), validator=_teaches)
+    max_leaf_nodes: int | None = option(None, whole(1, optional=True))
+    seed: int = option(0, whole())
+
+    def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
+        forest = self.teacher
+        if not isinstance(forest, Model):
+            forest = as_method(forest).run(data, stage(progress, 0, 2), executor).finished()
+        real = weighty(data)
+        real = _for_teacher(real.take(canonical_order(real)), forest)
+        count = max(FEWEST_INVENTED, len(real))
+        invented = invented_rows(real, forest.trees, count + JUDGES, Random(self.seed))
+        pupils, judges = _table(real, [*real.rows, *invented[:count]]), _table(real, invented[count:])
+        mean_weight = fsum(real.weights) / len(real)
+        pupils = evolve(pupils, weights=(*(weight / mean_weight for weight in real.weights), *[1] * count))
+        labels = _answers(forest, pupils)
+        for row, truth in truths(real, range(len(real))).items():
+            labels[row] = _halfway(labels[row], truth)
+        tree = self._cut(_grown(pupils, labels, stage(progress, 1, 2)), judges, _answers(forest, judges))
+        tree = with_answers(refitted(tree, real), own_parts(tree))
+        progress(1.0)
+        costs, favoured = forest.costs, forest.trees[0].favoured
+        return Fitted(tree if costs is None else with_predictions(evolve(tree, costs=costs, favoured=favoured)))
+
+    def _cut(self, tree: Tree, judges: Dataset, answers: Sequence[Truth]) -> Tree:
+        """Return the smallest subtree that comes close to the best, at answering as the forest does."""
+        alphas = collapse_alphas(tree)
+        steps = [step for step in path_of(tree, alphas) if step.n_leaves <= (self.max_leaf_nodes or step.n_leaves)]
+        errors = HeldRows(tree, judges, dict(enumerate(answers))).errors(own_parts(tree))
+        losses = sums_along_path(tree, [step.alpha for step in steps], alphas)(errors)
+        good_enough = min(losses) + MARGIN * abs(losses[-1])
+        return cut_at(tree, alphas, max(step.alpha for step, loss in zip(steps, losses) if loss <= good_enough))
+
+
+def _for_teacher(data: Dataset, teacher: Model) -> Dataset:
+    """Return the data with the teacher's task, and with any class that only the teacher has."""
+    if not teacher.classes:
+        return evolve(data, task="regression", classes=())
+    if strangers := set(data.targets).difference(teacher.classes):
+        raise DataError(f"the data has the targets {listing(sorted(strangers))}, which are no classes of the teacher")
+    return evolve(data, task="classification", classes=teacher.classes)
+
+
+def _table(like: Dataset, rows: Sequence[Sequence[Value]]) -> Dataset:
+    """Return rows as a table whose targets mean nothing."""
+    columns, size = tuple(zip(*rows)), len(rows)
+    return evolve(like, columns=columns, targets=like.targets[:1] * size, weights=(1,) * size, groups=None)
+
+
+def _answers(teacher: Model, data: Dataset) -> list[Truth]:
+    if not teacher.classes:
+        return [[(0, number)] for number in predict(teacher, data)]
+    parts = {label: part for part, label in enumerate(teacher.classes)}
+    return [[(parts[label], p) for label, p in shares.items()] for shares in sparse_probabilities(teacher, data)]
+
+
+def _halfway(one: Truth, other: Truth) -> Truth:
+    ours, theirs = dict(one), dict(other)
+    return [(part, (ours.get(part, 0) + theirs.get(part, 0)) / 2) for part in sorted(ours | theirs)]
+
+
+def _grown(data: Dataset, labels: Sequence[Truth], progress: Progress) -> Tree:
+    """Grow as a forest's tree does, but with every column and every cut."""
+    target: SoftClasses | SquaredError
+    if data.classes:
+        target = SoftClasses(data, labels)
+    else:
+        target = SquaredError(evolve(data, targets=tuple(number for [(_, number)] in labels)), variance)
+    sums = target if isinstance(target, SoftClasses) else NumberSums(target)
+    problem = BinnedProblem(Table(data), target, sums, FEWEST_IN_LEAF, len(data.features), n_cuts=len(data))
+    root = problem.root(target.rows, Random(0))
+    return problem.tree(grow(root, reporting(RandomForest().decide, root.leaf, progress)))
