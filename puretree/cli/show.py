@@ -66,4 +66,10 @@ def run(arguments: Namespace) -> None:
 def _rule_record(rule: Rule) -> dict[str, object]:
     figures = {name: getattr(rule, name) for name in ("prediction", "weight", "support", "confidence")}
     conditions = {name: domain.record() for name, domain in rule.conditions.items()}
-    return {"node": rule.node, "if": rule.premise, "conditions": conditions, **figures}
+    return {
+        "node": rule.node,
+        "if": rule.premise,
+        "conditions": conditions,
+        **figures,
+        "probabilities": rule.probabilities,
+    }

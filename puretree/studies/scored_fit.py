@@ -10,10 +10,10 @@ from puretree.base.options import whole
 from puretree.base.progress import Progress, silent
 from puretree.base.scalars import Value
 from puretree.data.folds import deal_folds
+from puretree.data.like import dataset_like
 from puretree.data.table import Dataset, expect_dataset, pick
-from puretree.learners.cart import Cart, RegressionCart
+from puretree.learners.auto.learner import FEWEST_ROWS, Auto
 from puretree.learners.protocol import Fitted, HeldOut, Learner, as_method
-from puretree.learners.pruned import Pruned
 from puretree.model.forest import Model
 from puretree.scoring.answers import answer_rows
 from puretree.scoring.metrics import model_scores
@@ -21,13 +21,10 @@ from puretree.scoring.scores import Scores
 from puretree.scoring.validation import hold_out, scored_folds
 from puretree.studies.remarks import noun, size_text
 
-FEWEST_ROWS = 30  # With fewer, a fold holds a handful of rows, and its verdict is noise.
 
-
-def default_learner(data: Dataset, folds: int | None, seed: int) -> Learner:
-    """Return CART for the data's task, pruned if there are rows enough to cross-validate."""
-    learner = Cart() if expect_dataset(data).classes else RegressionCart()
-    return Pruned(learner, seed=seed) if len(data) >= FEWEST_ROWS else learner
+def default_learner(folds: int | None, seed: int) -> Learner:
+    """Return `Auto`, whose own folds give the held-out scores."""
+    return Auto(folds=folds, seed=seed) if folds else Auto(seed=seed)
 
 
 @frozen
@@ -129,6 +126,8 @@ def study(
     planned = wanted if len(expect_dataset(data)) >= FEWEST_ROWS else 0
     first = 1 / (1 + planned)
     fitted = method.run(data, lambda share: progress(share * first), executor)
+    if fitted.model.task != data.task:  # A learner for classes took whole numbers as its labels.
+        data = dataset_like(fitted.model, data)
     if decide:
         fitted = evolve(fitted, model=decide(fitted.model))
     answers = None

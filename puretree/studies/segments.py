@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
 from math import fsum, sqrt
 from statistics import NormalDist
@@ -10,7 +10,8 @@ from textwrap import fill
 
 from attrs import evolve, frozen
 
-from puretree.analysis.rulebook import rules
+from puretree.analysis.domains import UNSEEN, Choice
+from puretree.analysis.rulebook import Rule, rules
 from puretree.base.errors import OptionError
 from puretree.base.printable import Block, Grid, Printable
 from puretree.base.scalars import Value, tidy
@@ -22,6 +23,7 @@ from puretree.model.nodes import Split
 from puretree.model.tests import IsMissing
 from puretree.model.text import watched_class
 from puretree.model.tree import Tree, expect_tree
+from puretree.model.values import FrozenMap
 from puretree.predicting.tables import apply
 from puretree.scoring.inputs import labelled_table
 
@@ -142,8 +144,9 @@ def segments(tree: Tree, data: object, label: Value = None) -> Segments:
     nodes = tree.outline.nodes
     splits = [node for node in nodes if isinstance(node, Split)]
     gappy = {name for name in tree.tested if None in table.column(name)}
-    # Rules are much shorter without the way of missing values, which matters only if there are or were any.
-    leaves = rules(tree, complete=not (gappy or any(s.saw_missing or isinstance(s.test, IsMissing) for s in splits)))
+    learned = {split.test.feature for split in splits if split.saw_missing or isinstance(split.test, IsMissing)}
+    off_scale = {name for name, f in tree.tested.items() if f.ordered and {*table.column(name)} - {None, *f.values}}
+    leaves = [_shortened(rule, gappy | learned, off_scale) for rule in rules(tree)]
     trained = {rule.node: real_weight(nodes[rule.node], tree.class_weight) for rule in leaves}
     trained_total = fsum(filter(None, trained.values()))
     found = []
@@ -170,6 +173,16 @@ def segments(tree: Tree, data: object, label: Value = None) -> Segments:
     elif label is not None:
         found.sort(key=lambda segment: -tree.answers.probabilities(segment.node).get(label, 0))
     return Segments(tuple(found), label, any(s.missing is None and s.test.feature in gappy for s in splits))
+
+
+def _shortened(rule: Rule, gappy: Collection[str], off_scale: Collection[str]) -> Rule:
+    """Leave out the way of missing values, and of those outside a column's order, for the columns that have none."""
+    conditions = {}
+    for name, domain in rule.conditions.items():
+        if isinstance(domain, Choice) and domain.scale and name not in off_scale:
+            domain = domain._replace(values=domain.values - {UNSEEN})
+        conditions[name] = domain._replace(missing=domain.missing and name in gappy)
+    return evolve(rule, conditions=FrozenMap(conditions))
 
 
 def _shares(labels: Sequence[Value], weights: Sequence[float]) -> Mapping[Value, float]:

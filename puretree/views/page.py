@@ -10,7 +10,7 @@ from puretree.base.executors import Executor, expect_executor
 from puretree.base.progress import Progress, expect_progress
 from puretree.base.scalars import Foreign
 from puretree.base.wording import count_text, value_text
-from puretree.data.table import Dataset, expect_dataset
+from puretree.data.table import Dataset
 from puretree.learners.protocol import Learner, learner_text
 from puretree.model.forest import Model
 from puretree.model.text import tree_text
@@ -70,7 +70,7 @@ def _fit(
 ) -> Page:
     if isinstance(learner, Model):
         raise OptionError("to report on a model that exists, give it first: report(tree, data)")
-    learner = default_learner(expect_dataset(data), folds, seed) if learner is None else learner
+    learner = default_learner(folds, seed) if learner is None else learner
     pool, progress = expect_executor(executor), expect_progress(progress)
     found = study(data, learner, folds=folds, seed=seed, executor=pool, progress=progress)
     return study_page(found, None if test is None else labelled_table(found.model, test))
