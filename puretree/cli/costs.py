@@ -53,7 +53,7 @@ def _naming(option: str) -> Iterator[None]:
 
 def _split(model: Model, text: str, form: str) -> tuple[str, float]:
     if not model.classes:
-        raise OptionError(f"this is for classes, and the target {model.target!r} is a quantity")
+        raise OptionError(f"this is for classes, and the target {model.target!r} is taken as a quantity (see --task)")
     names, sign, number = text.rpartition("=")
     with suppress(ValueError):
         if sign:

@@ -44,12 +44,14 @@ def run(arguments: Namespace) -> None:
     only_model = arguments.output == "-"
     if only_model and arguments.test is not None:
         raise OptionError("-o - writes only the model, so --test would show nothing; save to a file")
-    folds = None if arguments.folds is None else chosen_folds(arguments)
+    folds = chosen_folds(arguments)
     data = read_table(arguments)
     _say_what_was_read(data, arguments)
     learner = chosen_learner(arguments, data)
     note(f"learner: {learner_text(learner)}")
     found = run_study(arguments, data, learner, 0 if only_model else folds)
+    if found.model.task != data.task:
+        note(f"note: this learner predicts classes, so it took the numbers of {data.target!r} as labels")
     if arguments.output:
         write(arguments.output, to_json(found.model))
         if only_model:

@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> None:
 def _fitted_page(arguments: Namespace) -> Page:
     if arguments.data.lower().endswith(".json"):
         raise OptionError(f"give a table after the model: puretree report {arguments.data} DATA")
-    folds = None if arguments.folds is None else chosen_folds(arguments)
+    folds = chosen_folds(arguments)
     data = read_table(arguments)
     found = run_study(arguments, data, chosen_learner(arguments, data), folds)
     return study_page(found, read_test(arguments, found.model))
