@@ -1,5 +1,6 @@
 """What is left out, ordered and grouped, through each door."""
 
+import re
 from datetime import date
 from io import StringIO
 
@@ -10,7 +11,8 @@ import pytest
 
 import puretree as pt
 from puretree.data.build import as_classes
-from tests.support import column, csv
+from puretree.data.column_rules import RULES
+from tests.support import ROOT, column, csv
 
 
 def as_csv(columns, **options):
@@ -192,3 +194,8 @@ def test_a_summary_names_no_value_of_a_column_with_many():
     many, few = (pt.describe(column(cells, "a" * len(cells))) for cells in (streets, streets[:50]))
     assert "Elm" not in str(many) + many._repr_html_()
     assert "Elm" in str(few)
+
+
+def test_the_manual_lists_the_rules_in_their_order():
+    page = (ROOT / "docs" / "data.md").read_text("utf-8")
+    assert re.findall(r"(?m)^\| \d+ \| [^|]+ \| ([^|]+) \|", page) == [rule.reason for rule in RULES]
