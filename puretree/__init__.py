@@ -79,7 +79,7 @@ if TYPE_CHECKING:
     from puretree.analysis.claims import independent as independent
     from puretree.analysis.claims import monotonic as monotonic
     from puretree.analysis.claims import robust as robust
-    from puretree.analysis.explanations import counterfactual as counterfactual
+    from puretree.analysis.counterfactuals import counterfactual as counterfactual
     from puretree.analysis.explanations import explain as explain
     from puretree.analysis.rulebook import rules as rules
     from puretree.analysis.simplification import simplify as simplify

@@ -31,8 +31,8 @@ class PathStep:
     n_leaves: int
 
 
-def collapse_alphas(tree: Tree) -> list[float]:
-    """Return for each node the least alpha at which it is a leaf or gone.
+def collapse_alphas(tree: Tree, saving: Callable[[Split], float] | None = None) -> list[float]:
+    """Return for each node the least alpha at which it is a leaf or gone. `saving` stands in for the impurity.
 
     From the leaves up, each subtree keeps a heap of its cuts. A node's own cut takes in every cut below it that
     would come later than itself. Smaller heaps are merged into the largest, so a deep tree stays cheap.
@@ -48,7 +48,8 @@ def collapse_alphas(tree: Tree) -> list[float]:
         for other in others:
             for cut in other:
                 heappush(heap, cut)
-        saved, leaves = decrease(node, node.children) / total, len(node.children) - 1
+        saved = (saving(node) if saving else decrease(node, node.children)) / total
+        leaves = len(node.children) - 1
         while heap and (not leaves or -heap[0][0] >= saved / leaves):
             _, more_saved, more_leaves = heappop(heap)
             saved, leaves = saved + more_saved, leaves + more_leaves

@@ -33,7 +33,7 @@ from puretree.model.tree import Tree
 from puretree.predicting.descent import descend
 
 ROW_SHARE, COLUMN_SHARE, CUTS = 0.7, 0.35, 16
-LARGE_TABLE, LARGE_TABLE_LEAF = 1500, 3
+LARGE_TABLE, LARGE_TABLE_LEAF = 1500, 5
 """A table of more rows than this has at least so many in each leaf."""
 
 SMOOTHINGS = (0, 1, 4, 16, 64)

@@ -13,12 +13,12 @@ from puretree.base.scalars import Value
 from puretree.data.folds import deal_folds, fold_rows
 from puretree.data.table import Dataset, pick
 from puretree.learners.auto.growth import PayingCart
-from puretree.learners.auto.sizing import SMOOTHINGS, Losses, best_smoothings, choose, fold_losses
+from puretree.learners.auto.sizing import SMOOTHINGS, Losses, best_smoothings, choose, fold_losses, squared_error_alphas
 from puretree.learners.cart import Cart, RegressionCart
 from puretree.learners.monotone import made_monotone
 from puretree.learners.option_checks import directions, rows_or_share
 from puretree.learners.protocol import Fitted, HeldOut, Learner, Method
-from puretree.learners.pruning import PathStep, collapse_alphas, cut_at, path_of, typical_alphas
+from puretree.learners.pruning import PathStep, cut_at, path_of, typical_alphas
 from puretree.learners.pruning_table import PruningRow, PruningTable
 from puretree.learners.search.weights import weighty
 from puretree.learners.smoothing import smoothed
@@ -69,7 +69,7 @@ class Auto(Method):
         parts = list(fold_rows(deal_folds(data, self.folds, self.seed)))
         tables = [data, *(data.take(kept) for kept, _ in parts)]
         tree, *rivals = run_jobs(self.grower.grow, tables, executor, progress)
-        alphas = collapse_alphas(tree)
+        alphas = squared_error_alphas(tree)
         path, row_weight = path_of(tree, alphas), fsum(data.weights) / len(data)
         tried = typical_alphas(path)
         folds = [
@@ -84,7 +84,7 @@ class Auto(Method):
             trees = []
             for fold in folds:
                 size, smoothing = choose([other.losses for other in folds if other is not fold], largest)
-                cut = cut_at(fold.tree, collapse_alphas(fold.tree), tried[size] if size + 1 < len(path) else inf)
+                cut = cut_at(fold.tree, squared_error_alphas(fold.tree), tried[size] if size + 1 < len(path) else inf)
                 trees.append(self._finished(cut, SMOOTHINGS[smoothing] * row_weight))
             return _held_out(data, places, trees, [fold.held for fold in folds])
 

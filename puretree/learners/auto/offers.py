@@ -7,10 +7,10 @@ from typing import cast
 from puretree.data.table import Dataset
 from puretree.learners.cart import mean_target
 from puretree.learners.option_checks import as_rows
-from puretree.learners.search.paid_subsets import PaidSubsets, node_sums
+from puretree.learners.search.paid_subsets import PaidSubsets
 from puretree.learners.search.prices import SAME_NATS, Offer, threshold_price
 from puretree.learners.search.sample import Problem, Sample
-from puretree.learners.search.sums import sums_of
+from puretree.learners.search.sums import NodeSums, sums_of
 from puretree.learners.search.table import Table
 from puretree.learners.search.tuned.base import TunedSample
 from puretree.learners.search.weights import weighty
@@ -54,10 +54,10 @@ def best_offer(sample: TunedSample, columns: Iterable[int], least: float) -> Off
             share, candidate = found
             best = Offer(candidate, share * nats, price)
             least = best.profit
-    if problem.subsets and categories:
-        node = node_sums(sample, problem.subsets.sums)
+    if (subsets := problem.subsets) and categories:
+        node = NodeSums(sample, subsets.sums)
         for column in categories:
-            _, offer = problem.subsets.offer(node, column, least)
-            if offer:
+            by_code = node.by_code(subsets.coded[column], len(subsets.values[column]))
+            if offer := subsets.offer(node, column, by_code, least):
                 best, least = offer, offer.profit
     return best

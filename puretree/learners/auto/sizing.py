@@ -3,20 +3,23 @@
 An error rate cannot see a split that moves a risk from 2% to 30%. The squared error of the probabilities can.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 from typing import NamedTuple
 
 from puretree.data.table import Dataset
 from puretree.learners.held_rows import HeldRows, truths
-from puretree.learners.pruning import sums_along_path
+from puretree.learners.impurity import gini
+from puretree.learners.pruning import collapse_alphas, sums_along_path
 from puretree.learners.smoothing import leaning, own_parts
+from puretree.model.nodes import Node, Split
 from puretree.model.tree import Tree
 
 SMOOTHINGS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
 """How many rows' worth a node may lean on its parent."""
 
-MARGIN_OF_LOSS, MARGIN_OF_GAIN = 0.01, 0.1
+MARGIN_OF_LOSS, MARGIN_OF_GAIN = 0.0025, 0.05
 """A smaller tree may lose this share of the root's loss, or this share of what the best tree gains, if that is less."""
 
 Losses = list[list[float]]
@@ -30,9 +33,26 @@ class Choice(NamedTuple):
     smoothing: int
 
 
+def squared_error_alphas(tree: Tree) -> list[float]:
+    """Return `collapse_alphas` by squared error, which for the probabilities of classes is the Gini impurity."""
+
+    def saved(split: Split) -> float:
+        return max(0.0, _gini_cost(split) - fsum(map(_gini_cost, split.children)))
+
+    return collapse_alphas(tree, saved if tree.classes else None)
+
+
+def _gini_cost(node: Node) -> float:
+    return (node.weight or 0) * gini(Counter(dict(node.counts.items())))
+
+
 def fold_losses(tree: Tree, data: Dataset, held: list[int], tried: Sequence[float], row_weight: float) -> Losses:
     """Score a fold's tree at each alpha that is `tried`, and each smoothing."""
-    rows, own, along_path = HeldRows(tree, data, truths(data, held)), own_parts(tree), sums_along_path(tree, tried)
+    rows, own, along_path = (
+        HeldRows(tree, data, truths(data, held)),
+        own_parts(tree),
+        sums_along_path(tree, tried, squared_error_alphas(tree)),
+    )
     return [along_path(rows.errors(leaning(tree, own, prior * row_weight))) for prior in SMOOTHINGS]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from puretree.data.table import Dataset, pick
 from puretree.learners.held_rows import Truth
 from puretree.learners.impurity import gini
-from puretree.learners.search.sums import ClassSums
+from puretree.learners.search.sums import ClassSums, Gains
 from puretree.learners.search.table import Rows
 from puretree.learners.search.targets import Target, Totals
 from puretree.model import unchecked
@@ -54,12 +54,15 @@ class SoftClasses(Target, ClassSums):
         counts = Counts((label, weight) for label, weight in zip(self.classes, weights) if weight)
         return unchecked.leaf(self.classes[weights.index(max(weights))], sum(weights), self._variance(totals), counts)
 
-    def gains(self, lefts: Sequence[int], whole: int, totals: Totals) -> list[float]:
-        present, mask = self.present(whole), self.mask
+    def gains(self, whole: int, totals: Totals) -> Gains:
+        present, mask, scale = self.present(whole), self.mask, 2 * GRAINS * self._variance(totals)
         total = sum([weight for weight, _ in present])
-        lanes = [[left >> shift & mask for left in lefts] for _, shift in present]
-        sizes, squares = list(map(sum, zip(*lanes))), [0] * len(lefts)
-        for (weight, _), lane in zip(present, lanes):
-            squares = [more + (own * total - weight * size) ** 2 for more, own, size in zip(squares, lane, sizes)]
-        scale = 2 * GRAINS * self._variance(totals)
-        return [square / (size * (total - size) * total) / scale for square, size in zip(squares, sizes)]
+
+        def gains(lefts: Sequence[int]) -> list[float]:
+            lanes = [[left >> shift & mask for left in lefts] for _, shift in present]
+            sizes, squares = list(map(sum, zip(*lanes))), [0] * len(lefts)
+            for (weight, _), lane in zip(present, lanes):
+                squares = [more + (own * total - weight * size) ** 2 for more, own, size in zip(squares, lane, sizes)]
+            return [square / (size * (total - size) * total) / scale for square, size in zip(squares, sizes)]
+
+        return gains

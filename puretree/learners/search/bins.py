@@ -1,20 +1,20 @@
 """A quick search that is not exact, for forests: each number column is put into bins once, for all the trees."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress
+from collections.abc import Sequence
+from itertools import accumulate
 from random import Random
 from typing import cast
 
 from puretree.base.scalars import Value
 from puretree.data.table import pick
-from puretree.learners.search.candidates import Candidate
-from puretree.learners.search.paid_subsets import NodeSums, PaidSubsets, node_sums
+from puretree.learners.search.candidates import Candidate, first_of_the_best
+from puretree.learners.search.paid_subsets import PaidSubsets
 from puretree.learners.search.prices import SAME_NATS, Offer
 from puretree.learners.search.sample import Problem, Sample
-from puretree.learners.search.sums import Sums
+from puretree.learners.search.sums import NodeSums, Sums
 from puretree.learners.search.table import Rows, Table
-from puretree.learners.search.targets import Target
+from puretree.learners.search.targets import Target, Totals
 from puretree.model.tests import IsMissing
 
 BINS = 64
@@ -41,83 +41,72 @@ class Bins:
 
 
 class BinnedProblem(Problem):
-    """Each node tries `n_columns` columns, and of each at most `n_cuts` thresholds, which `random` picks."""
+    """Each node tries `n_columns` columns, and of each about `n_cuts` thresholds at most, which `random` picks."""
 
     def __init__(self, table: Table, target: Target, sums: Sums, min_rows: int, n_columns: int, n_cuts: int) -> None:
         super().__init__(table, target, min_rows)
         self.sums, self.n_columns, self.n_cuts = sums, n_columns, n_cuts
         self.bins = {column: Bins(table.columns[column]) for column in table.numbers}
-        self.subsets = PaidSubsets(self, sums)
+        self.subsets = subsets = PaidSubsets(self, sums)
+        self.coded = {column: (bins.codes, len(bins.highs) + 1) for column, bins in self.bins.items()}
+        self.coded |= {column: (codes, len(subsets.values[column])) for column, codes in subsets.coded.items()}
         self.random = Random(0).random
 
     def root(self, rows: Rows, random: Random) -> "BinnedSample":
         """Start a tree on some of the rows."""
         self.random = random.random
-        return BinnedSample(self, rows, self.target.totals(rows), depth=0)
+        return BinnedSample(self, rows, self.target.totals(rows), 0, list(range(len(self.coded))))
 
-    def drawn_columns(self) -> Iterator[int]:
-        """Yield all columns, in a random order that is drawn only as far as it is used."""
-        columns = list(range(len(self.table.columns)))
-        while columns:
-            yield columns.pop(int(self.random() * len(columns)))
+    def best_cut(self, node: NodeSums, column: int, by_code: dict[int, int], least: float) -> Offer | None:
+        """Return a number column's best cut if it gains over `least`, given the node's sums `by_code`."""
+        bins, mask, fewest, most = self.bins[column], self.sums.rows_mask, self.min_rows, node.size - self.min_rows
+        gaps = by_code.pop(len(bins.highs), 0)
+        lefts = list(accumulate(by_code.values()))  # The last holds all known values, and so stands for IsMissing.
+        if gaps:
+            lefts += [left + gaps for left in lefts[:-1]]
+        step = len(lefts) // self.n_cuts + 1
+        drawn = lefts[int(self.random() * step) :: step] if step > 1 else lefts
+        tried = [left for left in drawn if fewest <= left & mask <= most]
+        gains = node.gains(tried)
+        if not gains or (gain := max(gains)) <= least + SAME_NATS:
+            return None
+        codes = list(by_code)
+        gaps_left, at = divmod(lefts.index(first_of_the_best(tried, gains, SAME_NATS)), len(codes))
+        if at == len(codes) - 1:
+            return Offer(Candidate(column, IsMissing(self.table.features[column].name), 0), gain, 0.0)
+        test = self.table.cut(column, bins.highs[codes[at]], bins.lows[codes[at + 1]])
+        return Offer(Candidate(column, test, 1 - gaps_left if gaps else None), gain, 0.0)
 
 
 class BinnedSample(Sample):
-    """Subsets pay their price, and thresholds do not."""
+    """Subsets pay their price, and thresholds do not. `columns` are those not yet known to be constant here."""
 
-    __slots__ = ()
+    __slots__ = ("columns",)
+
+    def __init__(self, problem: Problem, rows: Rows, totals: Totals, depth: int, columns: list[int]) -> None:
+        super().__init__(problem, rows, totals, depth)
+        self.columns = columns
 
     def best(self, column: int | None = None) -> Candidate | None:
         problem = cast(BinnedProblem, self.problem)
         if len(self.rows) < 2 * problem.min_rows:
             return None
-        node, wanted = node_sums(self, problem.sums), problem.n_columns
+        node, undrawn, varying = NodeSums(self, problem.sums), self.columns.copy(), list[int]()
         best, profit = None, 0.0
-        for each in problem.drawn_columns() if column is None else [column]:
-            if each in problem.bins:
-                varies, found = _best_cut(problem, node, each, profit)
-            else:
-                varies, found = problem.subsets.offer(node, each, profit)
-            if found:
-                best, profit = found.candidate, found.profit
-            if not (wanted := wanted - varies):  # A column that is constant here does not count.
-                break
+        while undrawn and len(varying) < problem.n_columns:
+            drawn = undrawn.pop(int(problem.random() * len(undrawn)))
+            if len(by_code := node.by_code(*problem.coded[drawn])) > 1:
+                varying.append(drawn)
+                search = problem.best_cut if drawn in problem.bins else problem.subsets.offer
+                if offer := search(node, drawn, by_code, profit):
+                    best, profit = offer.candidate, offer.profit
+        self.columns = undrawn + varying
         return best
 
     def children(self, parts: Sequence[Rows]) -> Sequence["BinnedSample"]:
         """Only the smaller of the two is summed."""
-        problem, depth, (left, right) = self.problem, self.depth + 1, parts
-        small = problem.target.totals(min(left, right, key=len))
-        large = problem.target.without(self.totals, small)
-        ours, theirs = (small, large) if len(left) <= len(right) else (large, small)
-        return BinnedSample(problem, left, ours, depth), BinnedSample(problem, right, theirs, depth)
-
-
-def _best_cut(problem: BinnedProblem, node: NodeSums, column: int, least: float) -> tuple[bool, Offer | None]:
-    """Return whether a number column has any cut here, and the best one if it gains over `least`."""
-    bins, mask = problem.bins[column], problem.sums.rows_mask
-    sums = [0] * (len(bins.highs) + 1)
-    for code, amount in zip(node.gather(bins.codes), node.amounts):
-        sums[code] += amount
-    gaps = sums.pop()
-    lefts = list(accumulate(filter(None, sums)))  # The last holds all known values, and so stands for IsMissing.
-    count = len(lefts)
-    if gaps:
-        lefts += [left + gaps for left in lefts[:-1]]
-    most_rows = len(node.amounts) - problem.min_rows
-    step = len(lefts) // problem.n_cuts + 1
-    places = range(int(problem.random() * step) if step > 1 else 0, len(lefts), step)
-    tried = [lefts[at] for at in places if problem.min_rows <= lefts[at] & mask <= most_rows]
-    if not tried:
-        return False, None
-    gains = problem.sums.gains(tried, node.whole, node.sample.totals)
-    gain = max(gains)
-    if gain <= least + SAME_NATS:
-        return True, None
-    winner = next(left for left, own in zip(tried, gains) if own >= gain - SAME_NATS)
-    gaps_left, at = divmod(lefts.index(winner), count)
-    if at == count - 1:
-        return True, Offer(Candidate(column, IsMissing(problem.table.features[column].name), 0), gain, 0.0)
-    filled = list(compress(range(len(sums)), sums))
-    test = problem.table.cut(column, bins.highs[filled[at]], bins.lows[filled[at + 1]])
-    return True, Offer(Candidate(column, test, 1 - gaps_left if gaps else None), gain, 0.0)
+        target, (left, right) = self.problem.target, parts
+        small = target.totals(min(left, right, key=len))
+        large = target.without(self.totals, small)
+        sides = zip(parts, (small, large) if len(left) <= len(right) else (large, small))
+        return [BinnedSample(self.problem, rows, totals, self.depth + 1, self.columns) for rows, totals in sides]

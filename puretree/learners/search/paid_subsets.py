@@ -1,30 +1,12 @@
 """Find the subset of a column's categories that gains most after its price, from the sum of each value's rows."""
 
-from collections.abc import Callable, Sequence
 from itertools import accumulate
-from operator import itemgetter, sub
-from typing import NamedTuple
+from operator import sub
 
 from puretree.data.table import pick
 from puretree.learners.search.prices import RARE_ROWS, SAME_NATS, Offer, is_many_valued, subset_candidate, subset_prices
-from puretree.learners.search.sample import Problem, Sample
-from puretree.learners.search.sums import Sums
-
-
-class NodeSums(NamedTuple):
-    """What the search of every column at one node shares. `gather` picks the node's rows from a column."""
-
-    sample: Sample
-    gather: Callable[[Sequence[int]], Sequence[int]]
-    amounts: Sequence[int]
-    whole: int
-
-
-def node_sums(sample: Sample, sums: Sums) -> NodeSums:
-    """The sample must have at least two rows."""
-    gather = itemgetter(*sample.rows)
-    amounts = gather(sums.amounts)
-    return NodeSums(sample, gather, amounts, sum(amounts))
+from puretree.learners.search.sample import Problem
+from puretree.learners.search.sums import NodeSums, Sums
 
 
 class PaidSubsets:
@@ -36,39 +18,26 @@ class PaidSubsets:
         self.coded = {column: pick(table.codes[column], table.columns[column]) for column in table.categories}
         self.values = {column: list(table.codes[column]) for column in table.categories}
 
-    def offer(self, node: NodeSums, column: int, least: float) -> tuple[bool, Offer | None]:
-        """Return whether a column has any subset here, and the best one if its profit is above `least`."""
-        by_code = self._by_code(node, column)
-        feature, mask = self.features[column], self.sums.rows_mask
-        rare = [code for code, part in by_code.items() if part & mask < RARE_ROWS] if is_many_valued(feature) else []
-        pooled = sum([by_code.pop(code) for code in rare])
+    def offer(self, node: NodeSums, column: int, by_code: dict[int, int], least: float) -> Offer | None:
+        """Return a column's best subset if its profit is above `least`, given the node's sums `by_code`."""
+        feature, mask, rare = self.features[column], self.sums.rows_mask, []
+        if is_many_valued(feature):
+            rare = [code for code, part in by_code.items() if part & mask < RARE_ROWS]
+        pooled = sum([by_code.pop(code) for code in rare]) if rare else 0
         parts = [*by_code.values(), pooled] if rare else list(by_code.values())
         if len(parts) < 2:
-            return False, None
-        prices, most_rows, best = subset_prices(len(parts)), len(node.amounts) - self.min_rows, None
-        for order in self.sums.orders(parts, node.whole):
-            lefts = list(accumulate([parts[at] for at in order[:-1]]))
-            gains = self.sums.gains(lefts, node.whole, node.sample.totals)
+            return None
+        prices, most_rows, best = subset_prices(len(parts)), node.size - self.min_rows, None
+        for order in self.sums.orders(parts, node.whole) if len(parts) > 2 else [[0, 1]]:
+            lefts = list(accumulate(map(parts.__getitem__, order[:-1])))
+            gains = node.gains(lefts)
             for size, profit in enumerate(map(sub, gains, prices)):
                 if profit > least + SAME_NATS and self.min_rows <= lefts[size] & mask <= most_rows:
                     least, best = profit, (order, size + 1, gains[size])
         if best is None:
-            return True, None
+            return None
         order, size, gain = best
         values = self.values[column]
         members = [*([values[code]] for code in by_code), [values[code] for code in rare]]
         one, other = ({value for at in side for value in members[at]} for side in (order[:size], order[size:]))
-        return True, Offer(subset_candidate(column, feature, one, other, members[-1]), gain, prices[size - 1])
-
-    def _by_code(self, node: NodeSums, column: int) -> dict[int, int]:
-        """Return the sum of each value that the node has, in the column's order."""
-        codes, count = node.gather(self.coded[column]), len(self.values[column])
-        if count > 4 * len(codes):  # A small node must not pay for all of a column's values.
-            sparse = dict.fromkeys(sorted(codes), 0)
-            for code, amount in zip(codes, node.amounts):
-                sparse[code] += amount
-            return sparse
-        dense = [0] * count
-        for code, amount in zip(codes, node.amounts):
-            dense[code] += amount
-        return {code: part for code, part in enumerate(dense) if part}
+        return Offer(subset_candidate(column, feature, one, other, members[-1]), gain, prices[size - 1])

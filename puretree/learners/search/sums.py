@@ -5,18 +5,25 @@ lowest lane counts rows. Gains come out in nats, as the logarithm of how much li
 weights scaled to a mean of 1. Whatever the target, a gain can then be set against the logarithm of a number of choices.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 from math import log
+from operator import itemgetter
 from typing import Protocol
 
 from puretree.learners.search.candidates import MOST_RANKINGS
 from puretree.learners.search.losses import SquaredError
+from puretree.learners.search.sample import Sample
 from puretree.learners.search.targets import Classes, Totals
 
 FINE = 1 << 30
 """The units of a row of mean weight, where weights or labels are fractions."""
 
 MOST_VALUE_BITS = 100  # Squares of much larger sums would not fit a float.
+
+
+Gains = Callable[[Sequence[int]], list[float]]
+"""From the sums of some left sides to the gain of parting each from the rest of its node."""
 
 
 class Sums(Protocol):
@@ -26,8 +33,8 @@ class Sums(Protocol):
     rows_mask: int
     """A sum's bits that count its rows."""
 
-    def gains(self, lefts: Sequence[int], whole: int, totals: Totals) -> list[float]:
-        """Return the gain of parting each of `lefts` from the rest of a node, which has this sum and these totals."""
+    def gains(self, whole: int, totals: Totals) -> Gains:
+        """Return the gains at a node that has this sum and these totals."""
 
     def orders(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
         """Yield the orders in which to cut these parts of a node: by mean, or by the share of a class."""
@@ -62,30 +69,31 @@ class ClassSums:
         mask = self.mask
         return [(weight, shift) for shift in self.shifts if (weight := whole >> shift & mask)]
 
-    def gains(self, lefts: Sequence[int], whole: int, totals: Totals) -> list[float]:
+    def gains(self, whole: int, totals: Totals) -> Gains:
         terms, mask, present = self.terms, self.mask, self.present(whole)
         total = sum([weight for weight, _ in present])
         base = terms[total] - sum([terms[weight] for weight, _ in present])
-        if len(present) == 2:
-            (first, low), (second, high) = present
-            return [
-                base
-                + terms[one := left >> low & mask]
-                + terms[two := left >> high & mask]
-                + terms[first - one]
-                + terms[second - two]
-                - terms[one + two]
-                - terms[total - one - two]
-                for left in lefts
-            ]
-        found = []
-        for left in lefts:
-            gain, size = base, 0
+
+        def gain(left: int) -> float:
+            found, size = base, 0
             for weight, shift in present:
                 size += (own := left >> shift & mask)
-                gain += terms[own] + terms[weight - own]
-            found.append(gain - terms[size] - terms[total - size])
-        return found
+                found += terms[own] + terms[weight - own]
+            return found - terms[size] - terms[total - size]
+
+        if len(present) != 2:
+            return lambda lefts: list(map(gain, lefts))
+        (first, low), (second, high) = present  # The same, without a call and a loop for each cut.
+        return lambda lefts: [
+            base
+            + terms[one := left >> low & mask]
+            + terms[two := left >> high & mask]
+            + terms[first - one]
+            + terms[second - two]
+            - terms[one + two]
+            - terms[total - one - two]
+            for left in lefts
+        ]
 
     def orders(self, parts: Sequence[int], whole: int) -> Iterator[list[int]]:
         present = sorted(self.present(whole), key=lambda pair: -pair[0])
@@ -111,14 +119,14 @@ class NumberSums:
             for unit, value in zip(units, target.values)
         ]
 
-    def gains(self, lefts: Sequence[int], whole: int, totals: Totals) -> list[float]:
+    def gains(self, whole: int, totals: Totals) -> Gains:
         """The gain is the fall in squared error over twice the node's variance."""
         low, high, mask = self.weight_shift, self.moment_shift, self.weight_mask
         weight, total, squares = totals
         variance = (weight * squares - total * total) / (weight * weight << 2 * self.dropped)
         size = whole >> low & mask
         mean, factor = (whole >> high) / size, size / (2 * self.unit * max(variance, 1e-30))
-        return [
+        return lambda lefts: [
             (excess := (left >> high) - mean * (own := left >> low & mask)) * excess * factor / (own * (size - own))
             for left in lefts
         ]
@@ -133,3 +141,26 @@ def sums_of(target: Classes | SquaredError) -> Sums:
         return NumberSums(target)
     shares = [[pair] for pair in zip(target.labels, scaled_units(target.units, target.weighted))]
     return ClassSums(shares, len(target.classes), target.weighted)
+
+
+class NodeSums:
+    """What the search of every column at one node shares. The node must have at least two rows."""
+
+    def __init__(self, sample: Sample, sums: Sums) -> None:
+        self.size, self._gather = len(sample.rows), itemgetter(*sample.rows)
+        self._amounts: Sequence[int] = self._gather(sums.amounts)
+        self.whole = sum(self._amounts)
+        self.gains = sums.gains(self.whole, sample.totals)
+
+    def by_code(self, column: Sequence[int], count: int) -> dict[int, int]:
+        """Return the sum of the rows for each code that they have, in order. A column has codes below `count`."""
+        codes = self._gather(column)
+        if count > self.size:  # A small node must not pay for all of a column's codes.
+            sparse = dict.fromkeys(sorted(codes), 0)
+            for code, amount in zip(codes, self._amounts):
+                sparse[code] += amount
+            return sparse
+        dense = [0] * count
+        for code, amount in zip(codes, self._amounts):
+            dense[code] += amount
+        return dict(compress(enumerate(dense), dense))
