@@ -13,13 +13,15 @@ FEW_VALUES = 10  # Up to this many numbers may be the labels of a scale.
 
 _SPACES = " \u00a0\u202f\u2009"
 _LONGEST_INTEGER = 4000  # Python refuses to read much longer ones.
-_CURRENCY = r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|USD|EUR|GBP|CHF|JPY|CNY|INR|Rs\.?"
+_CURRENCY = r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|USD|EUR|GBP|CHF|JPY|CNY|INR|AUD|CAD|Rs\.?|Rp|RM|kr\.?|zł|Kč"
 _SIGN = re.compile(rf"{_CURRENCY}|[%‰]")
 _DRESSED = re.compile(
-    rf"(?P<sign>[-+]?)(?P<before>{_CURRENCY}|)\s?(?P<digits>[-+]?\.?\d(?:[\d.,'{_SPACES}]*\d)?)"
-    # A lone capital that touches the digits, as in 12A, makes a label.
-    rf"(?![A-Z]$)\s?(?P<after>(?:{_CURRENCY}|[%‰°]|[^\W\d_])\D{{0,11}}|)"
+    rf"(?P<sign>[-+]?)(?P<before>{_CURRENCY}|)\s*(?P<digits>[-+]?\.?\d(?:[\d.,'{_SPACES}]*\d)?)"
+    rf"\s?(?P<after>(?:{_CURRENCY}|[%‰°]|[^\W\d_])\D{{0,11}}|[a-z]+[23]|)"
 )
+# Accountants put a debt in brackets, and write a dash for nothing.
+_DEBT = re.compile(rf"({_CURRENCY}|)\s?\(([^()]+)\)")
+_NOTHING = re.compile(rf"({_CURRENCY})\s*-")
 
 
 class Notation(NamedTuple):
@@ -83,10 +85,16 @@ def by_unit(texts: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]:
     {('$', ''): {'$5': '5', '-$1,200': '-1,200'}, ('', 'kg'): {'7 kg': '7'}}
     """
     groups: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for match in filter(None, map(_DRESSED.fullmatch, texts)):
-        if match["before"] or match["after"]:
-            groups[match["before"], match["after"]][match[0]] = match["sign"] + match["digits"]
+    for text in texts:
+        if (match := _DRESSED.fullmatch(_without_accounting(text))) and (match["before"] or match["after"]):
+            groups[match["before"], match["after"]][text] = match["sign"] + match["digits"]
     return dict(groups)
+
+
+def _without_accounting(text: str) -> str:
+    if debt := _DEBT.fullmatch(text):
+        return f"-{debt[1]}{debt[2]}" if _SIGN.search(text) else text
+    return f"{nothing[1]}0" if (nothing := _NOTHING.fullmatch(text)) else text
 
 
 def usual_unit(texts: Collection[str], *, surely_numbers: bool = False) -> tuple[tuple[str, str], dict[str, str]]:

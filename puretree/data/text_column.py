@@ -147,6 +147,8 @@ class TextColumn:
 
     def _settle_strays(self, remedy: str) -> None:
         first = next(iter(self.strays))
+        if self.lines is None and not self.reading.blank_strays:  # A frame has none of a file's options.
+            raise self.fault(first, "is not a number, as the column's cells must be")
         strays = f"{count_text(self.count(self.strays), 'stray cell')}: {listing(self.strays, 5)}"
         # Numbers in another notation are never blanked, as that could empty half of the column.
         suspects = [text for text in self.strays if fitting_notations([self.with_unit.get(text, text)])]

@@ -11,6 +11,8 @@ import pytest
 
 import puretree as pt
 from puretree.data.like import dataset_like
+from puretree.readers.csv_like import csv_batches
+from puretree.readers.csv_records import CsvOptions
 from tests.support import column, csv
 
 
@@ -126,6 +128,13 @@ def test_numbers_where_the_model_has_words_are_refused():
         pt.predict(pt.fit(column("uv", "ab")), pd.DataFrame({"x": [3]}))
 
 
+def test_a_frames_text_is_read_where_the_model_has_numbers():
+    tree = pt.fit(column([1, 5], "ab"))
+    assert dataset_like(tree, pd.DataFrame({"x": ["1.5", "?", 7]})).column("x") == (1.5, None, 7)
+    with pytest.raises(pt.DataError, match="row 1, column 'x': 'many' is not a number"):
+        pt.predict(tree, pd.DataFrame({"x": [1, "many"]}))
+
+
 def test_a_value_that_the_model_does_not_list_keeps_its_letter_case():
     towns = [f"town {n}" for n in range(60)]
     feature = pt.Feature("x", "category", towns[:2], partial=True)
@@ -142,9 +151,6 @@ def test_a_column_that_is_mostly_unknown_is_named():
 
 
 def test_whether_a_marker_is_missing_does_not_depend_on_the_batch(monkeypatch):
-    from puretree.readers.csv_like import csv_batches
-    from puretree.readers.csv_records import CsvOptions
-
     monkeypatch.setattr("puretree.readers.csv_like.BATCH_CELLS", 4)
     tree = pt.fit(csv("s,n,y\nu,1,a\nv,1,b\n"))
     for last, first in ("u,NA", None), ("u,1", "NA"):
