@@ -1,0 +1,171 @@
+"""Follow the raw columns through a pipeline's steps, with the very arithmetic that scikit-learn does."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import inf, nan
+from typing import NamedTuple
+
+from attrs import evolve
+
+from puretree.base.errors import DataError
+from puretree.base.scalars import Value
+from puretree.formats.scikit.columns import Column, Foreign, Stage, key, loaded
+from puretree.formats.scikit.encoders import one_hot, ordinal
+
+
+class Table(NamedTuple):
+    """What one step hands to the next, and the `names` of the raw columns."""
+
+    columns: Sequence[Column]
+    names: Sequence[str]
+    is_sparse: bool = False
+
+
+def flattened(step: Foreign) -> list[Foreign]:
+    """Return the steps that an estimator runs in turn, out of any pipelines and searches around them."""
+    if step is None or step == "passthrough":
+        return []
+    if isinstance(step, loaded("frozen", "FrozenEstimator")):
+        return flattened(step.estimator)
+    if isinstance(step, loaded("pipeline", "Pipeline")):
+        return [inner for _, member in step.steps for inner in flattened(member)]
+    if hasattr(step, "best_estimator_"):
+        return flattened(step.best_estimator_)
+    if hasattr(step, "cv_results_"):
+        raise DataError(f"this {type(step).__name__} kept no best estimator; fit it with refit=True")
+    return [step]
+
+
+def transformed(steps: Sequence[Foreign], table: Table) -> Table:
+    """Return the columns that come out of the last step."""
+    for step in steps:
+        convert = _converter(step)
+        if not hasattr(step, "n_features_in_") and convert is not _unchanged:
+            raise DataError(f"the step {type(step).__name__} is not fitted")
+        table = convert(step, table)
+    return table
+
+
+def _converter(step: Foreign) -> Callable[[Foreign, Table], Table]:
+    for (package, name), convert in _CONVERTERS.items():
+        if type(step) in loaded(package, name):  # A subclass may transform in a way of its own.
+            return convert
+    known = ", ".join(name for _, name in _CONVERTERS if name != "FunctionTransformer")
+    raise DataError(f"the step {type(step).__name__} cannot be converted; these can: {known} and passthrough")
+
+
+def _side_by_side(step: Foreign, table: Table) -> Table:
+    columns: list[Column] = []
+    for name, transformer, _ in step.transformers_:
+        chosen = [table.columns[at] for at in step._transformer_to_input_indices[name]]
+        if chosen and transformer != "drop":
+            made = transformed(flattened(transformer), table._replace(columns=chosen)).columns
+            weight = (step.transformer_weights or {}).get(name)
+            columns += made if weight is None else [_scaled(column, _Scale(times=float(weight))) for column in made]
+    return Table(columns, table.names, step.sparse_output_)
+
+
+def _unchanged(step: Foreign, table: Table) -> Table:
+    """A fitted `ColumnTransformer` holds "passthrough" as a `FunctionTransformer` with no function."""
+    if step.func is not None:
+        raise DataError("the step FunctionTransformer cannot be converted, since it runs a function of its own")
+    return table
+
+
+def _one_hot(step: Foreign, table: Table) -> Table:
+    return Table(one_hot(step, table.columns, table.names), table.names, step.sparse_output)
+
+
+def _ordinal(step: Foreign, table: Table) -> Table:
+    return Table(ordinal(step, table.columns, table.names), table.names)
+
+
+def _imputed(step: Foreign, table: Table) -> Table:
+    marker = key(step.missing_values)
+    columns = [_marked(column, marker, table.names) for column in table.columns]
+    filled = [
+        column.then(partial(_fill, marker, fill))
+        for column, fill in zip(columns, map(key, step.statistics_))
+        if fill is not nan or step.keep_empty_features
+    ]
+    flagged = [columns[at] for at in step.indicator_.features_] if step.add_indicator else []
+    flags = [column.then(partial(_is_marker, marker), stage=Stage.CODED) for column in flagged]
+    return table._replace(columns=filled + flags)
+
+
+def _marked(column: Column, marker: Value, names: Sequence[str]) -> Column:
+    """Note the value that an imputer takes for a gap."""
+    if marker is nan or column.stage is Stage.CODED:
+        return column
+    if column.stage is Stage.SCALED:
+        raise DataError(f"SimpleImputer(missing_values={marker!r}) cannot follow a scaler, on {names[column.source]!r}")
+    return evolve(column, gap=None) if marker is None else evolve(column, named=(*column.named, marker))
+
+
+def _is_marker(marker: Value, cell: Value) -> bool:
+    return bool(cell != cell if marker is nan else cell == marker)
+
+
+def _fill(marker: Value, fill: Value, cell: Value) -> Value:
+    return fill if _is_marker(marker, cell) else cell
+
+
+class _Scale(NamedTuple):
+    """Every scaler is some of these operations, in this order. The others change no bit."""
+
+    less: float = 0.0
+    over: float = 1.0
+    times: float = 1.0
+    plus: float = 0.0
+    low: float = -inf
+    high: float = inf
+
+    def __call__(self, cell: Value) -> float:
+        number = nan if cell is None else (cell - self.less) / self.over * self.times + self.plus
+        return self.low if number < self.low else self.high if number > self.high else number
+
+
+def _scaled(column: Column, scale: _Scale) -> Column:
+    return column.then(scale, stage=Stage.CODED if column.stage is Stage.CODED else Stage.SCALED)
+
+
+def _divided(table: Table, centres: Foreign, scales: Foreign, limit: float = inf) -> Table:
+    """Take off each column's centre and divide by its scale. Either array may be None."""
+    columns = []
+    for at, column in enumerate(table.columns):
+        centre, size = 0.0 if centres is None else float(centres[at]), 1.0 if scales is None else float(scales[at])
+        # A sparse matrix is multiplied by the reciprocal, which rounds otherwise.
+        scale = _Scale(times=1 / size) if table.is_sparse else _Scale(less=centre, over=size)
+        columns.append(_scaled(column, scale._replace(low=-limit, high=limit)))
+    return table._replace(columns=columns)
+
+
+def _standard(step: Foreign, table: Table) -> Table:
+    return _divided(table, step.mean_ if step.with_mean else None, step.scale_)
+
+
+def _robust(step: Foreign, table: Table) -> Table:
+    return _divided(table, step.center_, step.scale_)
+
+
+def _max_abs(step: Foreign, table: Table) -> Table:
+    return _divided(table, None, step.scale_, 1.0 if step.get_params().get("clip") else inf)
+
+
+def _min_max(step: Foreign, table: Table) -> Table:
+    low, high = map(float, step.feature_range) if step.clip else (-inf, inf)
+    scales = (_Scale(times=float(a), plus=float(b), low=low, high=high) for a, b in zip(step.scale_, step.min_))
+    return table._replace(columns=list(map(_scaled, table.columns, scales)))
+
+
+_CONVERTERS: dict[tuple[str, str], Callable[[Foreign, Table], Table]] = {
+    ("compose", "ColumnTransformer"): _side_by_side,
+    ("preprocessing", "OneHotEncoder"): _one_hot,
+    ("preprocessing", "OrdinalEncoder"): _ordinal,
+    ("impute", "SimpleImputer"): _imputed,
+    ("preprocessing", "StandardScaler"): _standard,
+    ("preprocessing", "MinMaxScaler"): _min_max,
+    ("preprocessing", "MaxAbsScaler"): _max_abs,
+    ("preprocessing", "RobustScaler"): _robust,
+    ("preprocessing", "FunctionTransformer"): _unchanged,
+}
