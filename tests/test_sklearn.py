@@ -2,15 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import tree as theirs
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import puretree as pt
+from puretree import sklearn as estimators
 from puretree.sklearn import EXPECTED_FAILED_CHECKS, DecisionTreeClassifier, DecisionTreeRegressor
-from puretree.testing import check_tree
-from tests.support import splits
 
 DATA = pt.example("penguins")
 FRAME = pd.DataFrame(DATA.rows, columns=[feature.name for feature in DATA.features])
@@ -50,29 +50,103 @@ def test_a_grid_search_over_a_pipeline():
         DecisionTreeClassifier(learner=pt.C45(), max_depth=2).fit(FRAME, DATA.targets)
 
 
-@pytest.mark.parametrize("kind", [theirs.DecisionTreeClassifier, theirs.DecisionTreeRegressor])
-@pytest.mark.parametrize("scale", [1, 1e-3, 1e9])
-def test_from_sklearn_agrees_on_and_beside_every_threshold(kind, scale):
-    random = np.random.default_rng(0)
-    rows = np.column_stack([random.normal(size=300), random.integers(-3, 3, 300) + 0.5, np.ones(300)]) * scale
-    rows[random.random(rows.shape) < 0.1] = np.nan
-    estimator = kind(random_state=0).fit(rows, random.integers(3, size=300), sample_weight=random.random(300) + 0.1)
-    tree, probes = pt.from_sklearn(estimator), [rows]
-    assert {type(node.test) for node in splits(tree)} == {pt.Threshold, pt.IsMissing}
-    for test in {node.test for node in splits(tree) if isinstance(node.test, pt.Threshold)}:
-        for value in np.nextafter(test.value, -np.inf), test.value, np.nextafter(test.value, np.inf):
-            probes.append(rows.copy())
-            probes[-1][:, int(test.feature[1:])] = value
-    probes = np.vstack(probes)
-    assert pt.predict(tree, probes) == estimator.predict(probes).tolist()
-    if tree.classes:
-        assert np.allclose([list(row.values()) for row in pt.predict_proba(tree, rows)], estimator.predict_proba(rows))
-    check_tree(tree)
+@pytest.mark.parametrize("learner", [pt.Auto(), pt.RandomForest(n_trees=3), pt.Distilled(pt.RandomForest(n_trees=2))])
+def test_the_everyday_learners_for_classes_and_numbers(learner):
+    rows, depths = FRAME[["island", "flipper_length_mm"]], FRAME["bill_depth_mm"].fillna(17)
+    for kind, targets in (DecisionTreeClassifier, DATA.targets), (DecisionTreeRegressor, depths):
+        estimator = kind(learner=learner).fit(rows, targets)
+        assert estimator.predict(rows).tolist() == pt.predict(pt.fit(pt.dataset(rows, targets), learner), rows)
+        assert estimator.feature_importances_.sum() == pytest.approx(1)
 
 
-def test_from_sklearn_keeps_names_and_refuses_what_is_no_single_tree():
-    estimator = theirs.DecisionTreeClassifier().fit(pd.DataFrame({"age": [1, 2]}), ["a", "b"])
-    assert pt.predict(pt.from_sklearn(estimator), [{"age": 2}]) == ["b"]
-    for other in theirs.DecisionTreeClassifier(), theirs.DecisionTreeRegressor().fit([[1]], [[1, 2]]):
-        with pytest.raises(pt.DataError):
-            pt.from_sklearn(other)
+@pytest.mark.parametrize("learner", [pt.Auto(), pt.RandomForest(n_trees=3), pt.Pruned(pt.Cart())])
+def test_options_reach_the_learner(learner):
+    assert DecisionTreeClassifier(learner=learner, max_depth=1).fit(FRAME, DATA.targets).get_depth() == 1
+
+
+def test_boosting_c45():
+    iris = pt.example("iris")
+    boosted = AdaBoostClassifier(DecisionTreeClassifier(learner=pt.C45()), n_estimators=5).fit(iris.rows, iris.targets)
+    assert boosted.score(iris.rows, iris.targets) >= 0.95
+
+
+def test_weights_of_at_least_1_still_count_as_rows():
+    fitted = DecisionTreeClassifier(learner=pt.C45()).fit([["u"], ["v"]], ["a", "b"], sample_weight=[2, 3])
+    assert (fitted.tree_.root.weight, fitted.get_n_leaves()) == (5, 2)
+
+
+def test_a_class_weight_may_name_a_class_that_the_fold_lacks():
+    for kind in DecisionTreeClassifier, theirs.DecisionTreeClassifier:
+        fitted = kind(class_weight={"a": 1, "b": 3, "c": 9}).fit([[0], [0]], ["a", "b"])
+        assert fitted.predict_proba([[0]]).tolist() == [[0.25, 0.75]]
+        with pytest.raises(ValueError, match="class"):
+            kind(class_weight={"a": 1, "B": 3}).fit([[0], [0]], ["a", "b"])
+
+
+@pytest.mark.parametrize("chosen", [pd.Index(["a", "c"]), [0, 2], np.array([True, False, True])], ids=repr)
+def test_categorical_columns_by_label_position_or_mask(chosen):
+    frame = pd.DataFrame([[1, 2, 3], [4, 5, 6]], columns=list("abc"))
+    features = DecisionTreeClassifier(categorical=chosen).fit(frame, [0, 1]).tree_.features
+    assert [feature.is_number for feature in features] == [False, True, False]
+
+
+def test_no_column_is_left_out():
+    frame = pd.DataFrame({"Id": range(1, 21), "name": [f"n{row}" for row in range(20)], "x": [0, 1] * 10})
+    for table in frame, frame.to_numpy():
+        assert len(DecisionTreeClassifier().fit(table, [0, 1] * 10).feature_importances_) == 3
+
+
+def test_sparse_input():
+    pipeline = make_pipeline(OneHotEncoder(), DecisionTreeClassifier()).fit([["u"], ["v"], ["w"]], list("aba"))
+    assert pipeline.predict([["v"], ["w"]]).tolist() == ["b", "a"]
+
+
+def test_a_masked_cell_is_missing():
+    masked = np.ma.array([[1.0], [2.0], [1.0]], mask=[[False], [False], [True]])
+    for table in masked, list(masked):
+        fitted = DecisionTreeClassifier().fit(table, list("aab"))
+        assert (fitted.tree_.root.test, fitted.predict(table).tolist()) == (pt.IsMissing("x0"), list("aab"))
+    with pytest.raises(pt.DataError, match="row 2 has no target"):
+        DecisionTreeRegressor().fit([[1], [2], [3]], masked[:, 0])
+
+
+RANDOM = np.random.default_rng(0)
+ROWS = RANDOM.normal(size=(200, 3)).astype(np.float32)
+AMOUNTS = np.exp(ROWS[:, 0] + RANDOM.normal(size=200))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("DecisionTreeClassifier", {"criterion": "log_loss"}),
+        ("DecisionTreeRegressor", {}),
+        ("DecisionTreeRegressor", {"criterion": "poisson"}),
+        ("DecisionTreeRegressor", {"criterion": "absolute_error", "max_depth": 1}),
+    ],
+)
+def test_leaves_paths_and_pruning_are_scikit_learns(name, options):
+    targets = AMOUNTS > 1 if name == "DecisionTreeClassifier" else AMOUNTS
+    kinds = getattr(estimators, name), getattr(theirs, name)
+    ours, peer = (kind(**{"max_depth": 3, "min_samples_leaf": 15} | options).fit(ROWS, targets) for kind in kinds)
+    assert ours.apply(ROWS).tolist() == peer.apply(ROWS).tolist()
+    assert (ours.decision_path(ROWS) != peer.decision_path(ROWS)).nnz == 0
+    assert np.allclose(ours.predict(ROWS), peer.predict(ROWS))
+    our_path, their_path = (each.cost_complexity_pruning_path(ROWS, targets) for each in (ours, peer))
+    assert np.allclose(our_path.ccp_alphas, their_path.ccp_alphas)
+    assert np.allclose(our_path.impurities, their_path.impurities)
+
+
+def test_logarithms_and_the_number_of_classes():
+    fitted = DecisionTreeClassifier().fit([[0], [0], [1]], list("abc"))
+    assert (fitted.n_classes_, fitted.predict_log_proba([[1]]).tolist()) == (3, [[-np.inf, -np.inf, 0]])
+    assert not hasattr(DecisionTreeClassifier(), "n_classes_")
+
+
+@pytest.mark.parametrize("constraint", [np.array([0, -1, 0]), {"x1": -1}], ids=repr)
+@pytest.mark.parametrize("learner", [None, pt.Auto()])
+def test_monotonic_cst(constraint, learner):
+    free, bound = (DecisionTreeRegressor(learner=learner, monotonic_cst=given) for given in (None, constraint))
+    verdicts = [pt.monotonic(each.fit(ROWS, ROWS[:, 1] ** 2).tree_, "x1", increasing=False) for each in (free, bound)]
+    assert (list(map(bool, verdicts)), bound.get_n_leaves() > 1) == ([False, True], True)
+    with pytest.raises(pt.OptionError, match="each of 3 columns"):
+        bound.set_params(monotonic_cst=[1]).fit(ROWS, AMOUNTS)

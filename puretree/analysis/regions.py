@@ -9,10 +9,10 @@ from puretree.analysis.domains import UNSEEN, Choice, Domain, Interval
 from puretree.base.errors import DataError, DataWarning, OptionError, brief, listing
 from puretree.base.options import one_of
 from puretree.base.scalars import Value
+from puretree.data.spelling import spelling_key
 from puretree.model.features import Feature
 from puretree.model.tree import Tree, expect_tree
 from puretree.predicting.rows import Row, checked_cell, checked_row
-from puretree.readers.text_column import spelling_key
 
 Region = Mapping[str, Domain]
 

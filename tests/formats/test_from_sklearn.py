@@ -36,7 +36,9 @@ import puretree as pt
 from puretree import sklearn as ours
 from puretree.testing import check_tree
 
-pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories", "ignore:Skipping features")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Found unknown categories", "ignore:Skipping features", "ignore:X does not have valid feature names"
+)
 takes_categories = pytest.mark.skipif(
     "categorical_features" not in DecisionTreeClassifier().get_params(), reason="this needs scikit-learn 1.10"
 )
@@ -194,12 +196,11 @@ def test_categorical_features_become_subsets(tree, gaps, after_a_step, seed):
 @takes_categories
 def test_more_categories_than_a_word_has_bits_and_one_tree_of_a_forest():
     random = np.random.default_rng(0)
-    codes = pd.DataFrame({"code": np.arange(600) % 200})
-    forest = RandomForestRegressor(2, categorical_features=[0], random_state=0).fit(
-        codes.to_numpy(), random.random(600)
-    )
-    for estimator in forest, forest.estimators_[0]:
-        assert pt.predict(pt.from_sklearn(estimator), codes.to_numpy()) == estimator.predict(codes.to_numpy()).tolist()
+    codes = np.arange(600, dtype=np.float32).reshape(-1, 1) % 200
+    forest = RandomForestRegressor(2, categorical_features=[0], random_state=0).fit(codes, random.random(600))
+    first = forest.estimators_[0]
+    assert pt.predict(pt.from_sklearn(forest), codes) == forest.predict(codes).tolist()
+    assert pt.predict(pt.from_sklearn(first), codes) == first.predict(codes, check_input=False).tolist()
 
 
 @pytest.mark.parametrize("kind", [DecisionTreeClassifier, DecisionTreeRegressor])

@@ -61,7 +61,7 @@ def is_gap(cell: Value) -> bool:
     return cell is None or cell != cell
 
 
-def loaded(package: str, *names: str) -> tuple[type, ...]:
+def loaded(package: str, *names: str) -> tuple[type[Foreign], ...]:
     """Return these classes of scikit-learn. An object of one can only exist once its package has been imported."""
     module = sys.modules.get(f"sklearn.{package}")
     return tuple(getattr(module, name) for name in names if hasattr(module, name))

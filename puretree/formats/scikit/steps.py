@@ -5,7 +5,7 @@ from functools import partial
 from math import inf, nan
 from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from puretree.base.errors import DataError
 from puretree.base.scalars import Value
@@ -110,7 +110,8 @@ def _fill(marker: Value, fill: Value, cell: Value) -> Value:
     return fill if _is_marker(marker, cell) else cell
 
 
-class _Scale(NamedTuple):
+@frozen
+class _Scale:
     """Every scaler is some of these operations, in this order. The others change no bit."""
 
     less: float = 0.0
@@ -136,7 +137,7 @@ def _divided(table: Table, centres: Foreign, scales: Foreign, limit: float = inf
         centre, size = 0.0 if centres is None else float(centres[at]), 1.0 if scales is None else float(scales[at])
         # A sparse matrix is multiplied by the reciprocal, which rounds otherwise.
         scale = _Scale(times=1 / size) if table.is_sparse else _Scale(less=centre, over=size)
-        columns.append(_scaled(column, scale._replace(low=-limit, high=limit)))
+        columns.append(_scaled(column, evolve(scale, low=-limit, high=limit)))
     return table._replace(columns=columns)
 
 
