@@ -223,7 +223,7 @@ def stump(step, cells, labels):
 
 def test_the_tests_are_in_the_users_own_terms():
     one_hot = stump([OneHotEncoder()], ["red", "red", "blue", "green"], "aabb")
-    assert str(one_hot) == "[1] x in {blue, green}: b (2)\n[2] x = red: a (2)"
+    assert str(one_hot) == "[1] x != red: b (2)\n[2] x = red: a (2)"
     ordinal = stump([OrdinalEncoder(categories=[SIZES])], SIZES, "aaabb")
     assert str(ordinal) == "[1] x <= m: a (3)\n[2] x > m: b (2)"
     scaled = stump([SimpleImputer(), StandardScaler()], [10, 20, 90, None], "aabb").root

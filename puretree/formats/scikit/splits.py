@@ -78,7 +78,8 @@ def converted(split: TheirSplit, feature: Feature) -> OurSplit:
         others = 1 - others  # No third boolean can turn up.
     if not parts[1 - others]:
         return OurSplit(IsMissing(feature.name), (gaps, others), {"saw_missing": True})
-    if len(feature.values) > MOST_LISTED_VALUES and not feature.ordered:
+    sets_one_apart = len(parts[1 - others]) == 1 < len(parts[others])
+    if (sets_one_apart or len(feature.values) > MOST_LISTED_VALUES) and not feature.ordered:
         parts[others].clear()  # They go the way of unseen values, so the test need not name them.
     return OurSplit(Subset(feature.name, *parts), (LEFT, RIGHT), {"missing": gaps, "unseen": others})
 
