@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
-from puretree.analysis.lines import WIDEST, wrapped
+from puretree.analysis.lines import wrapped
 from puretree.base.pickles import new_fields_take_defaults
 from puretree.base.scalars import Value
 from puretree.base.wording import count_text, row_text, value_text
+
+WIDEST_WHOLE_ROW = 160  # In a longer row the cells that matter would be lost among the rest.
 
 
 @new_fields_take_defaults
@@ -41,7 +43,7 @@ class Verdict:
 
     def _row_text(self, row: Mapping[str, Value]) -> str:
         shown = {name: cell for name, cell in row.items() if name in self.tested}
-        if len(row_text(row)) <= WIDEST or len(shown) == len(row):
+        if len(row_text(row)) <= WIDEST_WHOLE_ROW or len(shown) == len(row):
             return row_text(row)
         rest = count_text(len(row) - len(shown), "other feature")
         return f"{row_text(shown)}, and anything in {rest}" if shown else "any row"
