@@ -207,7 +207,7 @@ def test_more_categories_than_a_word_has_bits_and_one_tree_of_a_forest():
 @pytest.mark.parametrize("seed", range(4))
 def test_a_bare_tree_agrees_exactly(kind, seed):
     frame, labels = shoppers(seed)
-    frame = frame[NUMBERS].assign(constant=frame["code"] * 0)
+    frame, labels = frame[NUMBERS], np.where(frame["visits"].isna(), 9, labels)
     estimator = kind(random_state=0).fit(frame, labels, sample_weight=np.linspace(0.1, 1, len(frame)))
     tree = pt.from_sklearn(estimator)
     rows = probes(tree, frame, unseen=False)
