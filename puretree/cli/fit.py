@@ -65,7 +65,9 @@ def run(arguments: Namespace) -> None:
 def _model_blocks(found: Study) -> Iterator[Block]:
     model = found.model
     is_cut_back = found.fitted.pruning and found.fitted.pruning.chosen
-    hint = " (--no-prune keeps them all)" if is_cut_back and as_method(found.learner).grower != found.learner else ""
+    hint = (
+        " (--no-prune grows a whole tree)" if is_cut_back and as_method(found.learner).grower != found.learner else ""
+    )
     size = "\n".join([f"{noun(model).title()}: {found.size}{hint}", *remarks(model)])
     yield from (str(model.trees[0]), size) if len(model.trees) == 1 else (size, _importance_table(model))
 

@@ -44,6 +44,11 @@ class Box(NamedTuple):
         return max(64, *lines) + 2 * PAD
 
     @property
+    def room(self) -> float:
+        """The width that it needs with its condition."""
+        return max([self.width, *(text_width(line, 11) + 8 for line in self.condition)])
+
+    @property
     def height(self) -> float:
         return LINE * (len(self.title) + len(self.facts)) + BAR + 2 * PAD
 
@@ -102,4 +107,4 @@ def node_facts(tree: Tree, number: int) -> list[str]:
         return []
     answer = f"{'mean' if node.mean is None else 'predicts'} {amount_text(node.prediction)}" if is_split else ""
     spread = f"± {amount_text(sd)}" if (sd := deviation(tree, node)) else ""
-    return [f"{answer} {spread}".strip()] if answer or spread else []
+    return list(filter(None, [answer, spread]))

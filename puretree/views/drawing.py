@@ -18,7 +18,7 @@ from puretree.studies.remarks import remarks
 from puretree.views.axes import Key, Scale, finish, linear, stroke, swatches
 from puretree.views.boxes import BAR, PAD, Box, boxes_of, readable_depth
 from puretree.views.layout import centres
-from puretree.views.svg import FAINT, INK, LINE, MUTED, PALETTE, PAPER, Canvas, Picture, colour_of, mix, text_width
+from puretree.views.svg import FAINT, INK, LINE, MUTED, PALETTE, PAPER, Canvas, Picture, colour_of, mix
 
 MOST_CLASSES_IN_TIP = 12
 GAP = 12
@@ -37,8 +37,7 @@ def draw(tree: Tree, row: Row = None, *, max_depth: int | None = None) -> Pictur
     limit = readable_depth(tree) if max_depth is None else max_depth
     path = set() if row is None else passed_nodes(tree, reach(tree, checked_row(tree, row)))
     boxes = boxes_of(tree, limit, path)
-    widths = [max(box.width, *(text_width(line, 11) + 8 for line in box.condition or [""])) for box in boxes]
-    xs = centres([box.children for box in boxes], widths, GAP)
+    xs = _centres(boxes)
     levels = range(max(box.depth for box in boxes) + 1)
     heights, labels = [0.0 for _ in levels], [0 for _ in levels]
     for box in boxes:
@@ -64,6 +63,20 @@ def draw(tree: Tree, row: Row = None, *, max_depth: int | None = None) -> Pictur
         notes.append(f"Bars show {what}, from {amount_text(scale.low)} to {amount_text(scale.high)}.")
     finish(canvas, value_text(tree.target), _legend(tree, boxes, row is not None), notes)
     return canvas.picture()
+
+
+def depth_within(tree: Tree, width: float) -> int:
+    """Return the depth down to which a picture is no wider than this, but at least 1."""
+    for depth in range(readable_depth(tree), 1, -1):
+        boxes = boxes_of(tree, depth, ())
+        edges = [x + side * box.room / 2 for x, box in zip(_centres(boxes), boxes) for side in (-1, 1)]
+        if max(edges) - min(edges) <= width:
+            return depth
+    return 1
+
+
+def _centres(boxes: Sequence[Box]) -> list[float]:
+    return centres([box.children for box in boxes], [box.room for box in boxes], GAP)
 
 
 def _edge(

@@ -40,7 +40,7 @@ summary { cursor: pointer; margin: 0.6em 0; }
   ul { font-size: 1em; }
   table:not(.cards) { font-size: 11px; }
   .cards tr { display: flex; flex-wrap: wrap; padding: 6px 0; border-bottom: 1px solid #8886; }
-  .cards tr:first-child { display: none; }
+  .cards thead { display: none; }
   .cards td { border: 0; padding: 0 1em 0 0; }
   .cards td::before { content: attr(data-name) " "; opacity: 0.65; }
   .cards .head { order: -1; flex-basis: 100%; font-weight: 600; overflow-wrap: anywhere; }
@@ -48,7 +48,7 @@ summary { cursor: pointer; margin: 0.6em 0; }
 }
 @media print {
   :root { color-scheme: light; }
-  body { font-size: 12px; margin: 0; padding: 0; }
+  body { font-size: 12px; margin: 0; padding: 0; orphans: 1; widows: 1; }
   table, .lines { font-size: 10px; }
   div, figure { overflow: visible; }
   figure svg { zoom: 0.68; }
@@ -110,8 +110,9 @@ def cards(grid: Grid, head: str) -> str:
     """Return a table whose rows are cards on a phone, each headed by its cell in the `head` column."""
     holder = Element("div")
     table = SubElement(holder, "table", {"class": "cards"})
-    for kind, line in [("th", grid.header), *(("td", row) for row in grid.rows)]:
-        cells = SubElement(table, "tr")
+    top, body = SubElement(table, "thead"), SubElement(table, "tbody")  # In print, each page repeats the top.
+    for part, kind, line in [(top, "th", grid.header), *((body, "td", row) for row in grid.rows)]:
+        cells = SubElement(part, "tr")
         for at, (name, cell) in enumerate(zip(grid.header, line)):
             style = "left head" if name == head else "left" if at < grid.left else "right"
             SubElement(cells, kind, {"class": style, "data-name": name}).text = cell

@@ -21,13 +21,15 @@ from puretree.studies.remarks import noun, remarks, size_text
 from puretree.studies.scored_fit import Study, Trial, default_learner, study, trial, trial_on_test_rows
 from puretree.studies.segments import Segments, segments
 from puretree.views import background, chance_plots, html, score_plots
-from puretree.views.drawing import draw
+from puretree.views.boxes import readable_depth
+from puretree.views.drawing import depth_within, draw
 from puretree.views.html import Page, figure, tag
 from puretree.views.verdict import verdict
 
+WIDEST_PICTURE = 1700  # The page shrinks it to three quarters, which can still be read.
 MOST_TREE_LINES = 600
 MOST_UNFOLDED_LINES = 100
-MOST_UNFOLDED_SEGMENTS = 25
+MOST_UNFOLDED_SEGMENTS = 20
 MOST_SEGMENTS = 300
 
 
@@ -133,12 +135,15 @@ def _model(model: Model, about: str) -> Iterator[str]:
         yield tag(
             "p",
             "There is no picture, and there are no segments, because each answer is the mean of all these trees. "
-            "Distilled (--learner distilled) gives one tree that learns from a forest, and forest.trees[i] is a tree "
-            "like any other.",
+            "The learner Distilled gives one tree that learns from a forest, and forest.trees[i] is a tree like any "
+            "other.",
         )
         return
     [tree] = model.trees
-    yield figure(draw(tree))
+    depth = depth_within(tree, WIDEST_PICTURE)
+    yield figure(draw(tree, max_depth=depth))
+    if depth < readable_depth(tree):
+        yield html.folded("A wider picture, with more levels", figure(draw(tree)))
     yield _as_text(tree)
 
 

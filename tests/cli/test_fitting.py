@@ -7,7 +7,7 @@ from tests.support import FIXTURES
 
 
 def test_fit_says_what_it_took_and_keeps_the_scores_apart(cli):
-    out, err = cli("fit penguins -o p.json")
+    out, err = cli("fit penguins --learner cart -o p.json")
     data, learner = pt.example("penguins"), pt.Pruned(pt.Cart())
     tree = pt.fit(data, learner)
     assert pt.load("p.json") == tree
@@ -18,14 +18,64 @@ def test_fit_says_what_it_took_and_keeps_the_scores_apart(cli):
     training, held = out.split("Training scores")[1].split("Cross-validated scores")
     assert pt.evaluate(tree, data).headline in training
     assert str(pt.cross_validate(data, learner)) in held
-    assert cli("fit penguins --jobs 2").out == out
+    assert cli("fit penguins --learner cart --jobs 2").out == out
 
 
+def test_the_default_is_auto_scored_on_its_own_folds(cli, monkeypatch):
+    monkeypatch.setattr("puretree.studies.scored_fit.hold_out", lambda *_: pytest.fail("it fitted more trees"))
+    out = cli("fit penguins -o p.json").out
+    assert pt.load("p.json") == pt.fit(pt.example("penguins"), pt.Auto())
+    assert "from the 5 folds that chose the size" in out
+    assert "from the 3 folds that chose the size" in cli("fit penguins --folds 3").out
+    assert "from the 3 folds that chose the size" in str(pt.report(pt.example("iris"), folds=3))
+
+
+def test_no_score_is_made_that_is_not_shown(cli, monkeypatch):
+    monkeypatch.setattr("puretree.studies.scored_fit.scored_folds", lambda *_: pytest.fail("it scored folds"))
+    assert "No held-out scores" in cli("fit iris --folds 0").out
+    monkeypatch.setattr("puretree.studies.scored_fit.answer_rows", lambda *_: pytest.fail("it scored the rows"))
+    assert pt.from_json(cli("fit iris -o -").out) == pt.fit(pt.example("iris"), pt.Auto())
+
+
+@pytest.mark.parametrize("learner", ["auto", "cart"])
 @pytest.mark.parametrize("rows", [29, 30])
-def test_cross_validation_starts_at_thirty_rows(cli, rows):
+def test_cross_validation_starts_at_thirty_rows(cli, rows, learner):
     Path("a.csv").write_text("x,y\n" + "".join(f"{n % 4},{'ab'[n % 2]}\n" for n in range(rows)))
-    out, err = cli("fit a.csv")
-    assert ("Cross-validated" in out, "Pruned" in err) == (rows == 30, rows == 30)
+    assert ("Cross-validated" in cli("fit a.csv --learner", learner).out) == (rows == 30)
+
+
+def test_copies_are_counted(cli):
+    header, *rows = Path("iris.csv").read_text().splitlines(keepends=True)
+    Path("a.csv").write_text("".join([header, *rows[::5], *rows[::5]]))
+    assert "copies: 30 of the rows" in cli("fit a.csv").err
+    assert "copies" not in cli("fit penguins").err
+
+
+def test_one_leaf_says_that_nothing_was_found(cli):
+    assert "Nothing was found" in cli("fit iris --max-depth 0").out
+
+
+def test_a_forest_gets_its_size_importances_and_out_of_bag_scores(cli):
+    out = cli("fit iris --learner forest --n-trees 8 -o f.json").out
+    forest = pt.load("f.json")
+    assert all(text in out for text in ("Forest: 8 trees", f"{max(pt.importances(forest).values()):.3f}", "out of bag"))
+    assert cli("evaluate f.json iris").out == f"{pt.evaluate(forest, pt.example('iris'))}\n"
+    assert cli("show f.json").out == f"{forest}\n"
+    for line in "show f.json --rules", "show f.json -o f.svg", "segments f.json iris":
+        assert "--learner distilled" in cli(line, status=2).err
+
+
+def test_no_line_is_long_though_the_names_are(cli):
+    names = [f"{'long_name_' * 5}{n}" for n in range(70)]
+    rows = [",".join([*(str((n * at) % 7) for at in range(70)), names[n % 30]]) for n in range(60)]
+    Path("a.csv").write_text("\n".join([",".join([*names, "y"]), *rows]))
+    assert max(map(len, "".join(cli("fit a.csv --max-depth 2")).splitlines())) < 400
+
+
+def test_the_test_file_loses_only_the_title_lines(cli):
+    Path("a.csv").write_text("A title\n" + Path("iris.csv").read_text())
+    out, err = cli("fit a.csv --skip-lines 1,9 --test a.csv")
+    assert ("rows: 149" in err, "on the 150 test rows" in out) == (True, True)
 
 
 def test_a_tiny_table_shows_its_whole_tree(cli):
@@ -40,6 +90,6 @@ def test_optimal_says_whether_it_is_proved(cli):
 
 
 def test_the_task_is_followed_and_can_be_overridden(cli):
-    assert "RegressionCart" in cli("fit iris --target petal_width --folds 0").err
+    assert "task: regression" in cli("fit iris --target petal_width --folds 0").err
     assert "22 classes" in cli("fit iris --target petal_width --task classification --folds 0").err
     assert "RMSE" in cli("fit", FIXTURES / "data" / "cpu.csv.gz").out

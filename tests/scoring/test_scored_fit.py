@@ -64,6 +64,7 @@ def test_progress_rises_to_the_end():
 def test_remarks():
     tree = pt.fit(DATA)
     assert remarks(tree) == []
+    assert remarks(pt.fit(column([1, 1, 1, 2], "aaba")))[0].startswith("Every leaf predicts a")
     assert remarks(pt.prune(tree, node=0)) == ["Nothing was found: the tree gives every row the same answer."]
     assert remarks(pt.with_threshold(tree, "b", 0.1)) == ["It predicts b wherever its probability is at least 10%."]
     assert "a taken for b costs 5; any other error costs 1" in remarks(pt.with_costs(tree, {("a", "b"): 5}))[0]
