@@ -38,7 +38,8 @@ class Segment:
     """One leaf and the rows that reach it. A figure is None if it has no rows to come from, or is the other task's.
 
     For classes, `rate` is the share of the rows that are `label`, `interval` holds it with 95% confidence, and `lift`
-    is the rate over that of all rows. For numbers, `quantiles` are at 5%, 50% and 95%.
+    is the rate over that of all rows. `probability` is what the tree answers.
+    For numbers, `quantiles` are at 5%, 50% and 95%.
     """
 
     node: int
@@ -49,6 +50,7 @@ class Segment:
     share: float
     training_share: float | None
     label: Value = None
+    probability: float | None = None
     rate: float | None = None
     interval: tuple[float, float] | None = None
     lift: float | None = None
@@ -171,7 +173,7 @@ def segments(tree: Tree, data: object, label: Value = None) -> Segments:
     if not tree.classes:
         found.sort(key=lambda segment: -segment.prediction)
     elif label is not None:
-        found.sort(key=lambda segment: -tree.answers.probabilities(segment.node).get(label, 0))
+        found.sort(key=lambda segment: -(segment.probability or 0))
     return Segments(tuple(found), label, any(s.missing is None and s.test.feature in gappy for s in splits))
 
 
@@ -196,6 +198,7 @@ def _shares(labels: Sequence[Value], weights: Sequence[float]) -> Mapping[Value,
 def _with_rate(
     segment: Segment, tree: Tree, labels: Sequence[Value], weights: Sequence[float], overall: Mapping[Value, float]
 ) -> Segment:
+    segment = evolve(segment, probability=tree.answers.probabilities(segment.node).get(segment.label, 0.0))
     if counts := real_counts(tree.outline.nodes[segment.node], tree.class_weight):
         segment = evolve(segment, training_rate=counts[segment.label] / fsum(counts.values()))
     if not segment.weight:
@@ -252,13 +255,13 @@ def _record(row: Segment, is_weighted: bool) -> dict[str, Value]:
         low, median, high = row.quantiles or (None, None, None)
         return record | {"mean": row.mean, "q05": low, "q50": median, "q95": high, "training_mean": row.training_mean}
     low, high = row.interval or (None, None)
-    rates = {"label": row.label, "rate": row.rate, "rate_low": low, "rate_high": high, "lift": row.lift}
-    return record | rates | {"training_rate": row.training_rate}
+    rates = {"rate": row.rate, "rate_low": low, "rate_high": high, "lift": row.lift, "training_rate": row.training_rate}
+    return record | {"label": row.label, "probability": row.probability} | rates
 
 
 def _texts(row: Segment, is_weighted: bool) -> dict[str, str]:
     answer = _number(row.prediction) if row.label is None else value_text(row.prediction)
-    cells = {"predicts": answer, "rows": str(row.rows)}
+    cells = {"predicts": answer, "probability": _percent(row.probability), "rows": str(row.rows)}
     if is_weighted:
         cells["weight"] = amount_text(row.weight)
     cells |= {"share": _percent(row.share), "training share": _percent(row.training_share)}

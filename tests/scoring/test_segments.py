@@ -38,6 +38,17 @@ def test_a_leaf_with_no_rows_and_a_tree_with_no_figures():
     assert "None" not in str(found)
 
 
+def test_the_trees_own_probability_stands_apart_from_the_training_rate():
+    [row] = pt.segments(pt.Tree(pt.Leaf("g", counts={"g": 3, "b": 1}, probabilities={"g": 0.9, "b": 0.1})), RISK)
+    assert (row.probability, row.training_rate, row.rate) == (0.1, 0.25, 0.2)
+
+
+def test_rules_speak_of_values_outside_an_order_only_if_there_are_any():
+    tree = pt.fit(column("lmh", "ggb", ordered={"x": list("lmh")}))
+    assert [row.rule for row in pt.segments(tree, column("lh", "gb"))] == ["x > m", "x <= m"]
+    assert pt.segments(tree, column("l" * 20 + "z", "g" * 21))[1].rule == "(x <= m or unseen)"
+
+
 def test_class_weights_change_no_figure():
     plain, balanced = (pt.segments(pt.fit(RISK, pt.Cart(class_weight=w)), RISK) for w in (None, "balanced"))
     assert [(r.training_rate, r.training_share) for r in balanced] == [

@@ -50,7 +50,7 @@ def test_a_forests_page_has_its_scores_and_says_why_there_is_no_picture():
 def test_no_value_of_a_many_valued_column_is_shown_unless_a_test_names_it(tested):
     chance = Random(0)
     rows = [[chance.random(), chance.random(), f"who{n % 100}@"] for n in range(1000)]
-    labels = [x > 0.5 or (y > 0.8) or (tested and who == "who7@") for x, y, who in rows]
+    labels = [(x > 0.5 or y > 0.8) != (tested and who.endswith("7@")) for x, y, who in rows]
     data = pt.dataset(rows, labels)
     for learner in pt.Cart(max_depth=3), None:
         tree = pt.fit(data, learner or pt.Auto())
