@@ -40,8 +40,10 @@ _HOMES = {
     "formats.code.sql": "to_sql",
     "formats.model_file": "from_json load save to_json",
     "formats.scikit": "from_sklearn",
-    "analysis.claims": "Verdict always equivalent independent monotonic robust",
-    "analysis.explanations": "counterfactual explain",
+    "analysis.claims": "always equivalent independent monotonic robust",
+    "analysis.explanations": "explain",
+    "analysis.counterfactuals": "counterfactual",
+    "analysis.verdicts": "Verdict",
     "analysis.rulebook": "rules",
     "analysis.simplification": "simplify",
     "scoring.importances": "importances",
@@ -73,7 +75,6 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split
 
 if TYPE_CHECKING:
     from puretree import plots as plots
-    from puretree.analysis.claims import Verdict as Verdict
     from puretree.analysis.claims import always as always
     from puretree.analysis.claims import equivalent as equivalent
     from puretree.analysis.claims import independent as independent
@@ -83,6 +84,7 @@ if TYPE_CHECKING:
     from puretree.analysis.explanations import explain as explain
     from puretree.analysis.rulebook import rules as rules
     from puretree.analysis.simplification import simplify as simplify
+    from puretree.analysis.verdicts import Verdict as Verdict
     from puretree.base.errors import DataError as DataError
     from puretree.base.errors import DataWarning as DataWarning
     from puretree.base.errors import OptionError as OptionError

@@ -203,7 +203,8 @@ class Classes(Tallied):
         weight = zeros + ones
 
         def cost(size: int, last: int) -> float:
-            return size / weight * self.criterion(cast("Counter[Value]", {0: (size - last) / size, 1: last / size}))
+            shares = cast("Counter[Value]", {0: (size - last) / size, 1: last / size})
+            return float(size / weight) * self.criterion(shares)
 
         whole = cost(weight, ones) or 1.0
         lefts = list(zip(sums_before(self.units, order, cuts), sums_before(self._units_of_the_last, order, cuts)))
