@@ -4,6 +4,7 @@ import sqlite3
 from math import inf, nan, nextafter
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +13,8 @@ import puretree as pt
 from puretree import Category, Feature, IsMissing, Leaf, Split, Subset, Threshold, Tree
 from puretree.testing import rows_for, trees
 from tests.formats import engines
-from tests.support import AWKWARD, awkward_tree, chain, column, splits, table
+from tests.formats.probes import assert_agrees, models, probing_rows
+from tests.support import AWKWARD, awkward_tree, chain, column, table
 
 ENGINES = ["python", "javascript", "c", "sqlite", "duck", "postgresql"]
 
@@ -22,9 +24,7 @@ def check(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
 
     def compare(tree, rows):
-        labels, shares = engine(tree, rows, folder)
-        assert labels == pt.predict(tree, rows)
-        assert shares is None or shares == [list(row.values()) for row in pt.predict_proba(tree, rows)]
+        assert_agrees(engine(tree, rows, folder), tree, rows)
 
     compare.engine = request.param
     if request.param == "postgresql":
@@ -33,28 +33,6 @@ def check(request, tmp_path_factory):
     else:
         engine = getattr(engines, request.param)
         yield compare
-
-
-def probing_rows(tree, count=150, bases=()):
-    """Return rows on and beside thresholds, with gaps, NaN, infinities and unseen categories."""
-    random = Random(0)
-    pools = {f.name: [*f.values, None, {"text": "un'seen", "booleans": True}.get(f.holds, 77)] for f in tree.features}
-    for test in (node.test for node in splits(tree) if isinstance(node.test, Threshold)):
-        pools[test.feature] += [test.value, nextafter(test.value, -inf), nextafter(test.value, inf)]
-    for feature in tree.features:
-        pools[feature.name] += [nan, inf, -inf] * (feature.kind == "number")
-    rows = []
-    for _ in range(count):
-        base = dict(zip(pools, random.choice(bases))) if bases else {}
-        rows.append(
-            {
-                name: base[name]
-                if base and random.random() < 0.7
-                else random.choice([None, *random.choices(pool, k=5)])
-                for name, pool in pools.items()
-            }
-        )
-    return rows
 
 
 @pytest.mark.parametrize(
@@ -90,9 +68,54 @@ def test_generated_trees(check, tree, data):
     check(tree, [data.draw(rows_for(tree)), *probing_rows(tree, 40)])
 
 
+@settings(max_examples=settings().max_examples // 2)
+@given(models())
+def test_generated_trees_and_forests_with_probabilities_and_costs(check, model):
+    check(model, probing_rows(model, 40))
+
+
+@pytest.mark.parametrize("name", ["penguins", "glass", "cpu_vendor"])
+def test_forests_of_fitted_trees(check, name):
+    data = table(name)
+    learner = pt.Cart if data.classes else pt.RegressionCart
+    forest = pt.Forest([pt.fit(data, learner(max_depth=depth)) for depth in (1, 3, 5, 12)])
+    check(forest, probing_rows(forest, bases=data.rows))
+
+
+def stump(low, high, **facts):
+    return Tree(Split(Threshold("x", 0), (low, high), missing=None), classes=["a", "b", "c"], **facts)
+
+
+@pytest.mark.parametrize(
+    ("lead", "favoured", "expected"), [(0, None, "a"), (0, "c", "c"), (8e-10, None, "a"), (2e-9, None, "c")]
+)
+def test_votes_within_rounding_are_a_tie(check, lead, favoured, expected):
+    leaves = Leaf("a", probabilities={"a": 0.7, "c": 0.3}), Leaf("c", probabilities={"a": 0.3 - lead, "c": 0.7 + lead})
+    blend = stump(*leaves, favoured=favoured, features=[Feature("x", "number")])
+    for model in blend, pt.Forest([blend.with_root(leaf) for leaf in leaves]):
+        assert pt.predict_one(model, {"x": None}) == expected
+        check(model, [{"x": None}, {"x": 0}])
+
+
+def test_a_leaf_that_overrules_its_counts_does_so_in_a_blend_too(check):
+    tree = stump(Leaf("b", weight=3, counts={"a": 3}), Leaf("a", weight=1, counts={"a": 1}))
+    assert pt.predict_one(tree, {"x": None}) == "b"
+    check(tree, [{"x": None}, {"x": 0}, {"x": 1}])
+
+
+def test_a_test_with_an_empty_side_on_a_partial_feature(check):
+    features = [Feature("town", "category", ["Ely"], partial=True), Feature("n", "number")]
+    tree = Tree(Split(Subset("town", {"Ely"}, ()), (Leaf("a"), Leaf("b")), unseen=1, missing=0), features)
+    check(tree, [{"town": town, "n": 0} for town in ("Ely", "Rye", None)])
+
+
 @pytest.mark.parametrize("blends", [False, True])
 def test_awkward_names(check, blends):
-    names = [name for name in AWKWARD if name or check.engine not in ("duck", "postgresql")]
+    names = [
+        name
+        for name in [*AWKWARD, "user", "current_role", "LocalTime", "$name"]
+        if name or check.engine not in ("duck", "postgresql")
+    ]
     for some in names[:10], names[10:], names:
         tree = awkward_tree(some, blends)
         reaching = [{name: name if name == one else "other" for name in some} for one in some]
@@ -168,3 +191,10 @@ def test_an_absent_column_is_an_error_and_not_a_missing_value():
     with pytest.raises(TypeError, match="holds text"):
         module["predict"]({"constructor": 1})
     assert "</script>" not in pt.to_javascript(awkward_tree())
+
+
+def test_a_masked_cell_is_missing_in_python():
+    tree, module = Tree(Split(Threshold("x", 5), (Leaf("low"), Leaf("high")), missing=1)), {}
+    exec(pt.to_python(tree), module)
+    cells = np.ma.array([1.0, 1.0], mask=[False, True])
+    assert [module["predict"]({"x": cell}) for cell in (*cells, np.ma.array(1.0, mask=True))] == ["low", "high", "high"]

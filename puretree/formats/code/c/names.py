@@ -1,6 +1,7 @@
 """Identifiers and string literals for the texts of a model."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from puretree.formats.code.lowering import utf8
@@ -47,14 +48,16 @@ class Constants:
         self._taken = {f"{self._prefix}_N_CLASSES"}
 
     def named(self, group: str, texts: Iterable[str]) -> list[str]:
-        """Name a constant for each text.
+        """Name a constant for each text. Texts that would share a name all get their position, so none is mistaken.
 
-        >>> Constants("tree").named("size", ["x-large", "<5", ">5"])
-        ['TREE_SIZE_X_LARGE', 'TREE_SIZE_5', 'TREE_SIZE_5_2']
+        >>> Constants("tree").named("size", ["x-large", "<5", ">5", "-1"])
+        ['TREE_SIZE_X_LARGE', 'TREE_SIZE_5_1', 'TREE_SIZE_5_2', 'TREE_SIZE_MINUS_1']
         """
-        names = []
-        for position, text in enumerate(texts):
-            name = f"{self._prefix}_{group}_{_plain(text) or position}".upper()
+        words = [_plain(re.sub(r"^-(?=[\d.])", "minus ", text)) for text in texts]
+        uses, names = Counter(words), []
+        for position, word in enumerate(words):
+            parts = [word] if word and uses[word] == 1 else [word, str(position)]
+            name = "_".join([self._prefix, group, *filter(None, parts)]).upper()
             while name in self._taken:
                 name += f"_{position}"
             self._taken.add(name)

@@ -101,7 +101,7 @@ class RowType:
 
 def enum(comment: str, constants: Constants, group: str, own: Sequence[str], values: Sequence[Value]) -> str:
     """Declare a constant for each of the header's `own` words, and then for each value, counting from 0."""
-    names = constants.named(group, [*own, *map(str, values)])
+    names = constants.named(group, own) + constants.named(group, map(str, values))
     notes = [*("" for _ in own), *(f" /* {string(str(value))} */" for value in values)]
     commas = [*("," for _ in names[1:]), ""]
     lines = [f"    {name}{comma}{note}" for name, comma, note in zip(names, commas, notes)]

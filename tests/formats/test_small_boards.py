@@ -1,0 +1,209 @@
+"""The C export in each type of number, with no C library, on a Cortex-M0 and on a simulated ATmega328P."""
+
+import re
+import subprocess
+from functools import cache
+from math import inf, nan
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import puretree as pt
+from puretree import Category, Feature, Leaf, Split, Threshold, Tree
+from puretree.formats.code import singles
+from tests.formats import boards, engines
+from tests.formats.boards import ATMEGA_328P, CORTEX_M0
+from tests.formats.probes import assert_agrees, models, probing_rows, singles_beside, wholes_beside
+from tests.support import awkward_tree, column, program, table
+
+FEATURES = (
+    Feature("x", "number"),
+    Feature("colour", "category", ("blue", "green", "red")),
+    Feature("size", "category", (-1, 2, 300)),
+)
+HALVES = st.sampled_from([0, 0.5, -0.5, -3, 2.5, 300.5, -32000, 32000.5])
+DECIMALS = st.sampled_from([0.6, 0.1 + 0.2, 0.39999999999999997, 0, -1e-50, 2**24 + 1]) | st.floats(-1e30, 1e30)
+CUTS = {"double": DECIMALS, "float": DECIMALS, "int32": HALVES | st.just(2**31 - 2.5), "int16": HALVES}
+PREDICT = "const char *entry(const tree_row *row) { return tree_predict(row); }"
+
+
+def rows_in(numbers, model, count=40, bases=()):
+    if numbers.startswith("int"):
+        most = 2 ** (int(numbers[3:]) - 1) - 1
+        return probing_rows(model, count, bases, wholes_beside, (most, -most))
+    return probing_rows(model, count, bases, singles_beside, (nan, inf, -inf))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("boards")
+
+
+@pytest.fixture(params=[CORTEX_M0, ATMEGA_328P], ids=["cortex-m0", "atmega328p"])
+def compiler(request):
+    program(request.param[0])
+    return request.param
+
+
+@cache
+def letters(leaves):
+    """Return a tree like one that reads letters: 26 classes, and 16 features from 0 to 15."""
+    random = Random(0)
+    rows = [[random.randrange(16) for _ in range(16)] for _ in range(3000)]
+    labels = [chr(ord("A") + (sum(row[:4]) // 3 + random.randrange(9)) % 26) for row in rows]
+    return pt.fit(pt.dataset(rows, labels), pt.Cart(max_leaf_nodes=leaves))
+
+
+@pytest.mark.parametrize("numbers", CUTS)
+@settings(max_examples=settings().max_examples // 4)
+@given(st.sampled_from(["text", "enum"]), st.data())
+def test_generated_models(folder, numbers, categories, data):
+    model = data.draw(models(features=FEATURES, thresholds=CUTS[numbers]))
+    rows = rows_in(numbers, model)
+    flags = ["-fsanitize=undefined,bounds", "-fno-sanitize-recover"]
+    answers = engines.c(model, rows, folder, flags, numbers=numbers, categories=categories)
+    assert_agrees(answers, model, rows, in_floats=numbers != "double")
+
+
+@pytest.mark.parametrize("numbers", ["float", "int32", "int16"])
+@settings(max_examples=settings().max_examples // 10)
+@given(st.sampled_from(["text", "enum"]), st.data())
+def test_generated_models_on_an_avr(folder, numbers, categories, data):
+    model = data.draw(models(features=FEATURES, thresholds=CUTS[numbers]))
+    rows = rows_in(numbers, model, 20)
+    assert_agrees(engines.avr(model, rows, folder, numbers=numbers, categories=categories), model, rows, in_floats=True)
+
+
+@pytest.mark.parametrize("engine", [engines.c, engines.avr])
+@pytest.mark.parametrize(
+    ("name", "learner", "numbers"),
+    [("iris", pt.C45(), "float"), ("penguins", pt.C45(), "float"), ("cpu", pt.RegressionCart(), "int32")],
+)
+def test_training_rows_get_the_trees_own_prediction(folder, engine, name, learner, numbers):
+    data = table(name)
+    tree, rows = pt.fit(data, learner), [dict(zip((f.name for f in data.features), row)) for row in data.rows]
+    assert_agrees(engine(tree, rows, folder, numbers=numbers, categories="enum"), tree, rows, in_floats=True)
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(0, "a"), (8e-10, "a"), (2e-9, "b")])
+def test_whole_number_ballots_tell_a_tie_from_a_narrow_win(folder, lead, expected):
+    low = Leaf("a", weight=1, probabilities={"a": 0.9, "b": 0.1})
+    high = Leaf("b", weight=2, probabilities={"a": 0.3 - 0.75 * lead, "b": 0.7 + 0.75 * lead})
+    tree = Tree(Split(Threshold("x", 0), (low, high), missing=None))
+    assert engines.avr(tree, [{"x": None}], folder, numbers="int16").predictions == [expected]
+
+
+@given(st.floats(width=32, allow_nan=False) | st.integers(-149, 127).map(lambda power: 2.0**power))
+def test_a_float_means_what_numpy_prints_for_it(single):
+    assert singles.meaning(single) == float(str(np.float32(single)))
+
+
+@pytest.mark.parametrize(("leaves", "most"), [(32, 536), (1000, 8000)])
+def test_flash_on_a_cortex_m0(folder, leaves, most):
+    program(CORTEX_M0[0])
+    assert letters(leaves).n_leaves == leaves
+    built = boards.link(CORTEX_M0, pt.to_c(letters(leaves), numbers="int16"), PREDICT, folder)
+    flash, ram = boards.sizes(CORTEX_M0, built)
+    assert flash <= most
+    assert ram < 4  # The linker pads its empty sections to a word.
+
+
+@pytest.mark.parametrize("numbers", ["float", "int32", "int16"])
+def test_a_thousand_leaves_take_under_64_bytes_of_ram_on_an_avr(folder, numbers):
+    program("avr-gcc"), program("simavr")
+    tree = letters(1000)
+    rows = probing_rows(tree, 60, beside=wholes_beside, extremes=())
+    records = engines.c_records(tree, rows, numbers)
+    labels, ram = boards.simulate(pt.to_c(tree, numbers=numbers), records, "const char *", folder)
+    assert [label.decode() for label in labels] == pt.predict(tree, rows)
+    assert 0 < ram < 64
+
+
+def test_a_class_from_whole_numbers_links_no_floating_point(folder, compiler):
+    blending = pt.fit(table("soybean"), pt.C45())
+    for model in letters(32), blending, pt.Forest([letters(8), letters(32)]):
+        built = boards.link(compiler, pt.to_c(model, numbers="int32"), PREDICT, folder)
+        assert not [name for name in boards.symbols(compiler, built) if re.search(r"^__.*[sd]f|aeabi_[fd]", name)]
+
+
+@pytest.mark.parametrize("numbers", ["float", "int16"])
+def test_all_links_with_no_c_library_and_only_if_it_is_called(folder, compiler, numbers):
+    both = "const char *entry(const tree_row *r, float *out) { tree_predict_proba(r, out); return tree_predict(r); }"
+    for model in pt.fit(table("car")), pt.fit(table("soybean"), pt.C45()):
+        header = pt.to_c(model, numbers=numbers)
+        nothing, some, whole = (
+            boards.sizes(compiler, boards.link(compiler, header, entry, folder))[0]
+            for entry in ("void entry(void) {}", PREDICT, both)
+        )
+        assert nothing <= 4 < some < whole
+
+
+def compiles(header, folder, *command, source=""):
+    (folder / "tree.h").write_text(header, encoding="ascii")
+    (folder / "use.c").write_text(f'#include "tree.h"\n{source}\n')
+    command = [program(command[0]), *command[1:], *boards.STRICT, "-fsyntax-only", folder / "use.c"]
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def test_it_is_right_or_does_not_compile(folder):
+    tree, blending = pt.fit(table("iris")), pt.fit(table("iris"), pt.C45())
+    assert compiles(pt.to_c(tree), folder, "gcc")
+    for command in ["gcc", "-fsingle-precision-constant"], ["gcc", "-ffast-math"], ATMEGA_328P:
+        assert not compiles(pt.to_c(tree), folder, *command)
+    assert compiles(pt.to_c(tree, numbers="float"), folder, "gcc", "-fsingle-precision-constant")
+    if not compiles("int x;", folder, "gcc", "-mfpmath=387"):
+        pytest.skip("this is no x86")
+    assert not compiles(pt.to_c(blending), folder, "gcc", "-mfpmath=387")
+    rows = probing_rows(tree, bases=table("iris").rows)
+    assert_agrees(engines.c(tree, rows, folder, ["-mfpmath=387"]), tree, rows)
+
+
+@pytest.mark.parametrize("command", [["g++", "-std=c++20"], ["avr-g++", "-mmcu=atmega328p", "-std=gnu++11"]])
+def test_it_is_cplusplus_too(folder, command):
+    for blends in False, True:
+        tree = awkward_tree(["char16_t", "co_return", "uint8_t", "class", "missing", "n"], blends)
+        for categories in "text", "enum":
+            header = pt.to_c(tree, numbers="float", categories=categories)
+            assert compiles(header, folder, *command, "-x", "c++", source=PREDICT)
+
+
+def test_the_constants_have_the_values_that_the_tables_use(folder):
+    tree = Tree(Split(Category("Blood", ["A+", "A-", "O"]), [Leaf(-1), Leaf(1), Leaf(0)]))
+    names = "BLOOD_MISSING BLOOD_UNSEEN BLOOD_A_0 BLOOD_A_1 BLOOD_O", "CLASS_MINUS_1 CLASS_0 CLASS_1"
+    claims = " && ".join(f"TREE_{name} == {at}" for group in names for at, name in enumerate(group.split()))
+    assert compiles(pt.to_c(tree, categories="enum"), folder, "gcc", source=f"typedef char all[{claims} ? 1 : -1];")
+
+
+def test_a_partial_column_that_lists_no_values_takes_text(folder):
+    tree = Tree(Leaf("a"), [Feature("address", "category", partial=True)])
+    assert compiles(pt.to_c(tree), folder, "gcc", source='tree_row row = {.address = "1 High Street"};')
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers", "message"),
+    [
+        ([0.1, 0.4], "int32", "'x' is cut at 0.25, so it has fractions"),
+        ([1e-7, 3e-7], "int32", "'x' is cut at"),
+        ([40_000, 50_000], "int16", "'x' reaches 45000"),
+        ([-32_768, -32_767], "int16", "'x' reaches -32767.5"),
+        ([2**31, 2**32], "int32", "'x' reaches"),
+        ([1e39, 1e40], "float", "'x' reaches"),
+    ],
+)
+def test_a_table_that_does_not_fit_is_refused_by_its_column(cells, numbers, message):
+    with pytest.raises(pt.ExportError, match=message):
+        pt.to_c(pt.fit(column(cells, "ab")), numbers=numbers)
+
+
+@pytest.mark.parametrize(("value", "numbers"), [(2.5, "int16"), (70_000, "int16"), (2**24 + 1, "float")])
+def test_a_category_that_does_not_fit_is_refused_by_its_column(value, numbers):
+    with pytest.raises(pt.ExportError, match="column 'x'"):
+        pt.to_c(Tree(Split(Category("x", [1, value]), [Leaf("a"), Leaf("b")])), numbers=numbers)
+
+
+def test_a_cut_from_scikit_learn_fits_whole_numbers(folder):
+    tree = Tree(Split(Threshold("x", 1.5000000596046448), [Leaf("a"), Leaf("b")]))
+    assert engines.c(tree, [{"x": 1}, {"x": 2}], folder, numbers="int16").predictions == ["a", "b"]
