@@ -71,7 +71,8 @@ def test_a_clean_install_brings_only_attrs_and_works(source, wheel, tmp_path):
     assert len(run(tools / "puretree", "predict", "m.json", table, cwd=tmp_path).split()) == 1310
 
 
-@pytest.mark.parametrize("version", ["3.10", "3.11", "3.12", "3.13"])
+# CI names every version up to the newest that it can get.
+@pytest.mark.parametrize("version", os.environ.get("PURETREE_PYTHONS", "3.10 3.11 3.12 3.13").split())
 def test_each_python_gives_the_same_bytes_from_a_zip_file(version, archives, expected, tmp_path):
     python = shutil.which(f"python{version}")
     if not python or subprocess.run([python, "-V"], capture_output=True).returncode:

@@ -9,8 +9,8 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from puretree.base.errors import OptionError, brief, listing
-from puretree.base.scalars import Value
+from puretree.base.errors import OptionError
+from puretree.cli.costs import class_named
 from puretree.cli.output import check_destination, write
 from puretree.formats.code.c import to_c
 from puretree.formats.code.c.forms import FORMS
@@ -65,14 +65,7 @@ def _code(model: Model, arguments: Namespace) -> str:
         numbers, categories = arguments.numbers or "double", arguments.categories or "text"
         return to_c(model, arguments.name or "tree", numbers=numbers, categories=categories)
     dialect = (arguments.dialect or "sqlite") if arguments.to == "sql" else arguments.to
-    label = None if arguments.label is None else _class_named(arguments.label, model)
+    label = None if arguments.label is None else class_named(model.outcome, arguments.label)
     if arguments.table is not None:
         return select(model, dialect, arguments.table, label)
     return to_sql(model, dialect, output=arguments.value or "prediction", label=label)
-
-
-def _class_named(text: str, model: Model) -> Value:
-    by_text = {str(label): label for label in model.classes}
-    if text not in by_text:
-        raise OptionError(f"--label names {brief(text)}, but the classes are {listing(model.classes)}")
-    return by_text[text]

@@ -39,6 +39,9 @@ def check(request, tmp_path_factory):
     ("name", "learner"),
     [
         ("penguins", pt.Cart()),
+        ("titanic", pt.Auto()),
+        ("penguins", pt.RandomForest(n_trees=5)),
+        ("cpu_vendor", pt.RandomForest(n_trees=5, max_depth=4)),
         ("titanic", pt.Cart()),
         ("car", pt.Id3()),
         ("soybean", pt.C45()),
@@ -72,14 +75,6 @@ def test_generated_trees(check, tree, data):
 @given(models())
 def test_generated_trees_and_forests_with_probabilities_and_costs(check, model):
     check(model, probing_rows(model, 40))
-
-
-@pytest.mark.parametrize("name", ["penguins", "glass", "cpu_vendor"])
-def test_forests_of_fitted_trees(check, name):
-    data = table(name)
-    learner = pt.Cart if data.classes else pt.RegressionCart
-    forest = pt.Forest([pt.fit(data, learner(max_depth=depth)) for depth in (1, 3, 5, 12)])
-    check(forest, probing_rows(forest, bases=data.rows))
 
 
 def stump(low, high, **facts):

@@ -119,6 +119,30 @@ def test_a_file_with_spaces_after_its_commas_read_by_duckdb(tmp_path):
         assert_agrees(engines.duck.score(tree := pt.fit(data), script), tree, data)
 
 
+@pytest.mark.parametrize("engine", [engines.sqlite, engines.duck], ids=["sqlite", "duck"])
+@pytest.mark.parametrize(
+    ("numbers", "texts", "options"),
+    [
+        (["1", "2", "NA", "4"], ["u", "NA", "v", "w"], {}),
+        (["1", "-999", "-999.0", "4"], ["u", "-", "?", "w"], {"missing": ["-999", "-"]}),
+        (["1.200,5", "900", "1.100", "2,5"], ["u", "u", "v", ""], {"thousands": "."}),
+        (["$5.50", "$70", "-$3", "$12.25"], ["u", "u", "v", ""], {}),
+    ],
+)
+def test_text_is_read_as_the_models_own_file_was(engine, numbers, texts, options):
+    for cells in numbers, texts:
+        data = csv("x;y\n" + "".join(f"{cell};{y}\n" for cell, y in zip(cells * 3, "abcd" * 3)), **options)
+        tree = pt.fit(data, pt.C45(min_weight=1, prune=False))
+        assert tree.depth
+        assert_agrees(engine(tree, [{"x": cell} for cell in cells * 3], types={"x": "text"}), tree, data)
+
+
+def test_a_number_that_meant_missing_in_the_models_file_does_so_in_a_table(database):
+    data = csv("x,y\n" + "1,a\n-999,b\n5,b\n9999,a\n" * 3, missing=["-999", "9999"])
+    for tree in pt.fit(data), pt.fit(data, pt.C45()):
+        assert_agrees(database(tree, [{"x": x} for x in (1, -999, 5, 9999) * 3]), tree, data)
+
+
 def test_an_enum_that_lacks_one_of_the_values(postgresql):
     tree = Tree(Split(Category("x", ["sun", "fog", "rain"]), (*PAIR, Leaf("c"))))
     script = "CREATE TYPE pg_temp.sky AS ENUM ('sun', 'rain'); CREATE TEMP TABLE t (row_number_ integer, x pg_temp.sky)"
@@ -128,7 +152,8 @@ def test_an_enum_that_lacks_one_of_the_values(postgresql):
 def test_a_generated_column_can_hold_a_tree(postgresql):
     tree = Tree(Split(Threshold("x", 0.6), (Split(Category("sky", ["sun", "fog"]), PAIR), Leaf("c"))))
     for engine in engines.sqlite, postgresql:
-        script = f"CREATE TEMP TABLE t (x real, sky text, y text GENERATED ALWAYS AS ({pt.to_sql(tree, engine.dialect)}) STORED)"
+        sql = pt.to_sql(tree, engine.dialect)
+        script = f"CREATE TEMP TABLE t (x real, sky text, y text GENERATED ALWAYS AS ({sql}) STORED)"
         assert engine.run(script, "SELECT y FROM t", [(0.6, "fog")]) == [("b",)]
 
 
@@ -194,7 +219,7 @@ def test_the_command_writes_a_whole_select(database, tmp_path, capsys):
     [
         ("--to c --table t", "--table is only for --to sql, sqlite"),
         ("--to sqlite --numbers float", "--numbers is only for --to c"),
-        ("--to sqlite --value probability --label z", "--label names 'z', but the classes are 'a'"),
+        ("--to sqlite --value probability --label z", "'z'"),
     ],
 )
 def test_the_command_refuses_options_that_do_not_apply(tmp_path, capsys, options, message):

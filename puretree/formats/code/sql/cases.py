@@ -1,8 +1,9 @@
 """One tree as a CASE that gives a value for each leaf, and NULL for a row that is blended."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 
-from puretree.formats.code.lowering import Decision, Outcome, Program
+from puretree.formats.code.lowering import Condition, Outcome, Program
 from puretree.formats.code.sql.conditions import Conditions
 from puretree.formats.code.sql.mixing import BLEND, ways
 
@@ -14,18 +15,23 @@ class Cases:
 
     def __init__(self, program: Program, conditions: Conditions, value: Callable[[int, Outcome], str]) -> None:
         self._conditions = conditions
-        self._splits: dict[int, Decision] = {}
+        self._ways: dict[int, list[tuple[Condition, int]]] = {}
         self._results, self._sizes = {BLEND: "NULL"}, {BLEND: 0}
         for number, step in reversed(list(enumerate(program.steps))):
             if isinstance(step, Outcome):
                 self._results[number], self._sizes[number] = value(number, step), 1
                 continue
-            children = [child for _, child in ways(step)]
-            result, *others = {self._results.get(child) for child in children}
-            if result is not None and not others:  # All of its leaves say the same, so it need not be tested.
-                self._results[number], self._sizes[number] = result, 1
-            else:
-                self._splits[number], self._sizes[number] = step, sum(self._sizes[child] for child in children)
+            self._ways[number] = own = self._distinct(ways(step))
+            self._sizes[number] = sum(self._sizes[child] for _, child in own)
+            if len(own) == 1 and own[0][1] in self._results:
+                self._results[number] = self._results[own[0][1]]
+
+    def _distinct(self, branches: Sequence[tuple[Condition, int]]) -> list[tuple[Condition, int]]:
+        """Join the branches that give one and the same constant."""
+        alike: dict[str | int, list[tuple[Condition, int]]] = {}
+        for condition, child in branches:
+            alike.setdefault(self._results.get(child, child), []).append((condition, child))
+        return [(reduce(_either, (condition for condition, _ in group)), group[0][1]) for group in alike.values()]
 
     def tree(self, root: int) -> str:
         # A bare constant is not safe everywhere: a minus sign may start a comment, and ORDER BY 1 names a column.
@@ -41,7 +47,7 @@ class Cases:
         else:
             *earlier, (_, last) = [
                 (self._conditions.sql(condition), self._nested(child, depth + 1))
-                for condition, child in ways(self._splits[number])
+                for condition, child in self._ways[number]
             ]
         indent, outer = "\n" + "  " * (depth + 1), "\n" + "  " * depth
         whens = "".join(f"{indent}WHEN {test} THEN {result}" for test, result in earlier)
@@ -55,6 +61,17 @@ class Cases:
             if number in self._results:
                 yield " AND ".join(terms), self._results[number]
                 continue
-            *earlier, (_, largest) = sorted(ways(self._splits[number]), key=lambda way: self._sizes[way[1]])
+            *earlier, (_, largest) = sorted(self._ways[number], key=lambda way: self._sizes[way[1]])
             pending.append((largest, terms))
             pending += [(child, (*terms, self._conditions.sql(condition))) for condition, child in reversed(earlier)]
+
+
+def _either(first: Condition, second: Condition) -> Condition:
+    """Join two branches of a split. A branch for all other values is the last, so it can only be the second."""
+    missing = first.missing or second.missing
+    if second.operator in ("in", "none"):
+        values = first.operands + second.operands
+        return Condition(first.feature, "in" if values else "none", values, missing)
+    taken = set(first.operands)
+    values = tuple(value for value in second.operands if value not in taken)
+    return Condition(first.feature, "not in" if values else "any", values, missing)

@@ -1,7 +1,7 @@
 """How each SQL engine spells names, texts and exact numbers, and what it cannot hold."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from math import frexp
 
@@ -60,6 +60,21 @@ class Dialect(ABC):
         """Spell a column's cell as the number that a condition tests."""
         return column
 
+    def comparison(self, column: str, condition: Condition) -> str | None:
+        """Test a column of numbers, with no regard for missing values."""
+        is_threshold = condition.operator in ("<=", ">")
+        operands = [self.operand(column, value, is_threshold) for value in condition.operands]
+        return compared(self.number(column, condition), condition.operator, operands)
+
+    def readable(self, column: str, replacements: Mapping[str, str]) -> str:
+        """Spell a column of numbers with these replacements made in its cells, if they are text."""
+        return column
+
+    def _replaced(self, text: str, replacements: Mapping[str, str]) -> str:
+        for old, new in replacements.items():
+            text = f"replace({text}, {self.literal(old)}, {self.literal(new)})"
+        return text
+
     @abstractmethod
     def operand(self, column: str, value: float, is_threshold: bool) -> str:
         """Spell what a cell is compared with, so that the answer is right whatever the column's type."""
@@ -94,6 +109,16 @@ class WithSingles(Dialect):
         return self.literal(_whole_if_possible(value))
 
 
+def compared(cell: str, operator: str, operands: Sequence[str]) -> str | None:
+    """Spell a condition's test of known values, or give None if no such value meets it."""
+    if not operands:
+        return f"{cell} IS NOT NULL" if operator == "any" else None
+    if len(operands) > 1:
+        return f"{cell} {operator.upper()} ({', '.join(operands)})"
+    sign = {"in": "=", "not in": "<>"}.get(operator, operator)
+    return f"{cell} {sign} {operands[0]}"
+
+
 def _whole_if_possible(value: float) -> float:
     """An integer column is compared with an integer exactly, and with a float only after rounding."""
     return int(value) if abs(value) < 2**63 and value == int(value) else value
@@ -120,6 +145,9 @@ class Sqlite(Dialect):
             # A text with so many digits may be read one bit off, so this number is then read in the same way.
             spelled = f"CASE typeof({column}) WHEN 'text' THEN '{value!r}' ELSE {spelled} END"
         return f"CAST({spelled} AS NUMERIC)"
+
+    def readable(self, column: str, replacements: Mapping[str, str]) -> str:
+        return f"CASE typeof({column}) WHEN 'text' THEN {self._replaced(column, replacements)} ELSE {column} END"
 
     def is_nan(self, column: str) -> str:
         return f"{column} > CAST(9e999 AS NUMERIC)"  # Only text that spells no number is above infinity.
@@ -149,9 +177,21 @@ class DuckDb(WithSingles):
         return repr(value) if "e" in repr(value) else f"{value!r}e0"  # Without an exponent it is a DECIMAL.
 
     def number(self, column: str, condition: Condition) -> str:
-        if any(abs(operand) >= 2**53 for operand in condition.operands):
-            return column  # A cast would round the integers near it.
         return f"TRY_CAST({column} AS DOUBLE)"
+
+    def comparison(self, column: str, condition: Condition) -> str | None:
+        usual = super().comparison(column, condition)
+        if not any(2**53 <= abs(operand) < 2**63 for operand in condition.operands):
+            return usual
+        # As doubles, the integers near such an operand would be rounded.
+        exact = compared(
+            f"TRY_CAST({column} AS HUGEINT)", condition.operator, list(map(self._exact, condition.operands))
+        )
+        return f"CASE WHEN typeof({column}) LIKE '%INT' THEN {exact} ELSE {usual} END"
+
+    def readable(self, column: str, replacements: Mapping[str, str]) -> str:
+        text = f"CAST({column} AS TEXT)"
+        return f"CASE typeof({column}) WHEN 'VARCHAR' THEN {self._replaced(text, replacements)} ELSE {text} END"
 
     def is_single(self, column: str) -> str:
         return f"typeof({column}) = 'FLOAT'"

@@ -16,7 +16,7 @@ from puretree.model.forest import Model
 from puretree.model.tree import expect_tree
 
 OUTPUTS = ("prediction", "probability", "leaf")
-MOST_TREES = 900  # Each adds a level to the sum, and SQLite and DuckDB allow an expression 1,000.
+MOST_TREES = 900  # Each adds a level to the sum, and SQLite allows an expression 1,000.
 
 
 def to_sql(tree: Model, dialect: str = "sqlite", *, output: str = "prediction", label: Value = None) -> str:
@@ -115,11 +115,12 @@ class _Writer:
     def _mean(self, amount: Callable[[Outcome], float]) -> str:
         direct = self._sum(lambda _, leaf: self.dialect.double(amount(leaf)))
         total, count = self._or_walked(direct, partial(self.mixer.walked_total, amount)), len(self.program.roots)
-        return total if count == 1 else f"(({total}) / {count})"
+        return total if count == 1 else f"({total} / {count})"
 
     def _sum(self, value: Callable[[int, Outcome], str]) -> str:
         """Add up what each tree's leaf gives. A blended row makes it NULL."""
-        return "\n+ ".join(map(Cases(self.program, self.conditions, value).tree, self.program.roots))
+        terms = list(map(Cases(self.program, self.conditions, value).tree, self.program.roots))
+        return self.mixer.sum(terms) if len(terms) > 1 else terms[0]
 
     def _or_walked(self, direct: str, walked: Callable[[], str]) -> str:
         return f"COALESCE({direct},\n{walked()})" if self.program.blends else direct

@@ -4,7 +4,7 @@ Numbers are added one at a time and in preorder, as `predict` does, since SUM pr
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from puretree.formats.code.lowering import Condition, Decision, Outcome, Program
@@ -33,6 +33,10 @@ class Mixer(ABC):
             self.own += "_"
 
     @abstractmethod
+    def sum(self, terms: Sequence[str]) -> str:
+        """Add up terms from the first to the last. The sum is NULL if one of them is."""
+
+    @abstractmethod
     def winner(self, votes: Sequence[str]) -> str:
         """Give the label that wins, from an expression for the votes of each."""
 
@@ -54,17 +58,22 @@ class Mixer(ABC):
         dense = {number: self.program.dense(leaf.ballot) for number, leaf in self.leaves.items()}
         return {number: [votes[position] for position in order] for number, votes in dense.items()}
 
-    def routes(self) -> Iterator[str]:
-        """Yield a WHEN for each split, which gives a row's way: a child's number, or -1 less its own for a blend."""
+    def routes(self) -> dict[int, str]:
+        """Return a row's way at each split: the number of a child or, for a blend, -1 less the split's own."""
+        routes = {}
         for number, step in enumerate(self.program.steps):
             if isinstance(step, Decision):
                 *earlier, (_, last) = [(c, -1 - number if child == BLEND else child) for c, child in ways(step)]
                 whens = "".join(f" WHEN {self.conditions.sql(condition)} THEN {way}" for condition, way in earlier)
-                yield f"    WHEN {number} THEN " + (f"CASE{whens} ELSE {last} END" if whens else str(last))
+                routes[number] = f"CASE{whens} ELSE {last} END" if whens else str(last)
+        return routes
 
 
 class Queries(Mixer):
     """Follows a row down every branch that it takes, in a recursive subquery."""
+
+    def sum(self, terms: Sequence[str]) -> str:
+        return "(" + "\n+ ".join(terms) + ")"
 
     def winner(self, votes: Sequence[str]) -> str:
         own = self.own
@@ -120,7 +129,7 @@ class Queries(Mixer):
                 f"{own}walk({own}node, {own}share) AS (SELECT {own}root, {one} FROM {own}roots UNION ALL",
                 f"  SELECT {own}child, {own}share * {own}factor FROM {own}walk, {own}edges",
                 f"  WHERE {own}way = CASE {own}node",
-                *self.routes(),
+                *(f"    WHEN {number} THEN {route}" for number, route in self.routes().items()),
                 "  END)",
             ]
         )
@@ -136,6 +145,9 @@ class Queries(Mixer):
 
 class Lists(Mixer):
     """Keeps a list of (node, share) for a row, and takes all of them one level down at a time. Lists count from 1."""
+
+    def sum(self, terms: Sequence[str]) -> str:
+        return self._added(_list(terms))  # A long chain of plus signs takes minutes to plan.
 
     def winner(self, votes: Sequence[str]) -> str:
         return self._best(_list(votes))
@@ -155,7 +167,7 @@ class Lists(Mixer):
         own = self.own
         amounts = _list(self.real(amount(step) if isinstance(step, Outcome) else 0.0) for step in self.program.steps)
         parts = f"list_transform({self._walk()}, lambda {own}at: {own}at['share'] * {amounts}[{own}at['node'] + 1])"
-        return f"list_reduce({parts}, lambda {own}total, {own}part: {own}total + {own}part)"
+        return self._added(parts)
 
     def walked_leaf(self) -> str:
         best, at = f"{self.own}best", f"{self.own}at"
@@ -176,17 +188,25 @@ class Lists(Mixer):
             f"CASE WHEN {way} < 0 THEN {at}['share'] * {parts}[{edge}] ELSE {at}['share'] END",
         )
         span = f"range({ends}[greatest(-{way}, 0)], {ends}[greatest(-{way}, 0) + 1])"
-        route = "\n".join([f"CASE {at}['node']", *self.routes(), f"    ELSE {at}['node'] END"])
-        below = self._let("way", route, f"list_transform(coalesce({span}, [0]), lambda {edge}: {onward})")
-        return (
+        below = self._let(
+            "way", f"{own}ways[{at}['node'] + 1]", f"list_transform(coalesce({span}, [0]), lambda {edge}: {onward})"
+        )
+        walk = (
             f"list_reduce(list_transform(range({self.program.model.depth + 1}), lambda {own}level: {start}),\n"
             f"  lambda {own}nodes, {own}level: flatten(list_transform({own}nodes, lambda {at}: {below})))"
         )
+        # The way from a leaf leads to itself. Testing all splits at once is many times quicker than each when due.
+        routes = self.routes()
+        return self._let("ways", _list(f"\n  {routes.get(number, number)}" for number in range(len(steps))), walk)
 
     def _best(self, votes: str) -> str:
         own = self.own
         leading = f"list_transform({own}votes, lambda {own}vote: {own}vote >= list_max({own}votes) - {self.tie})"
         return self._let("votes", votes, f"{_list(self.labels)}[list_position({leading}, TRUE)]")
+
+    def _added(self, parts: str) -> str:
+        own = self.own
+        return f"list_reduce({parts}, lambda {own}total, {own}part: {own}total + {own}part)"
 
     def _let(self, name: str, value: str, body: str) -> str:
         """Work a value out once, and give it a name within an expression."""
