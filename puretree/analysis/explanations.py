@@ -79,7 +79,10 @@ class Explanation(Printable):
         except OptionError as error:
             reason = f"no sufficient reason is given: {error}"
         path: list[Block] = [Grid(["node", "the row", "takes"], steps, left=3)] if steps else []
-        return [f"prediction: {prediction_text(tree, self.prediction)}", *path, "\n".join([*leaves, wrapped(reason)])]
+        return [f"prediction: {prediction_text(tree, self.prediction)}", *path, "\n".join([*leaves, reason])]
+
+    def __str__(self) -> str:
+        return "\n".join(map(wrapped, super().__str__().split("\n")))
 
 
 def explain(tree: Tree, row: Row, *, complete: bool = False) -> Explanation:

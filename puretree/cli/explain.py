@@ -14,6 +14,7 @@ from puretree.analysis.explanations import explain
 from puretree.analysis.lines import wrapped
 from puretree.base.errors import OptionError
 from puretree.base.wording import row_text
+from puretree.cli.costs import add_cost_arguments, with_chosen_costs
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cells, chosen_row
 from puretree.formats.model_file import load
@@ -33,11 +34,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--complete", action="store_true", help="consider no further missing values")
     add("--json", action="store_true", help="print JSON")
+    add_cost_arguments(parser)
     add_row_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
-    tree = expect_tree(load(arguments.model))
+    tree = expect_tree(with_chosen_costs(load(arguments.model), arguments))
     if arguments.fixed and arguments.to is None:
         raise OptionError("--fixed needs --to")
     row = chosen_row(arguments, tree)

@@ -4,7 +4,7 @@ examples:
   puretree verify model.json --independent sex
   puretree verify model.json --monotonic income --label approved
   puretree verify model.json --always declined --where age=..17 --where region=north,south
-  puretree verify model.json --always default --probability ..0.05 --where grade=A,B
+  puretree verify model.json --always default --probability ..0.05 --where grade=..B
   puretree verify prices.json --always=-5..2000
   puretree verify model.json --equivalent old.json --complete
   puretree verify model.json iris --row 3 --robust 0.2
@@ -19,7 +19,8 @@ from warnings import catch_warnings, simplefilter
 from puretree.analysis.claims import always, equivalent, independent, monotonic, robust
 from puretree.analysis.regions import UnseenCategory, Wanted
 from puretree.analysis.verdicts import Verdict
-from puretree.base.errors import OptionError
+from puretree.base.errors import OptionError, listing
+from puretree.cli.costs import add_cost_arguments, with_chosen_costs
 from puretree.cli.output import json_text
 from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, pairs
 from puretree.formats.model_file import load
@@ -60,6 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--complete", action="store_true", help="limit the claims to rows with nothing missing")
     parser.add_argument("--unseen", action="store_true", help="let claims name categories that the tree has not seen")
     parser.add_argument("--json", action="store_true", help="print JSON: an object, or for several claims a list")
+    add_cost_arguments(parser)
     add_row_arguments(parser)
 
 
@@ -71,7 +73,7 @@ def run(arguments: Namespace) -> int:
     try:
         with catch_warnings():
             simplefilter("ignore" if arguments.unseen else "error", UnseenCategory)
-            verdicts = list(_verdicts(expect_tree(load(arguments.model)), arguments))
+            verdicts = list(_verdicts(expect_tree(with_chosen_costs(load(arguments.model), arguments)), arguments))
     except UnseenCategory as doubt:
         raise OptionError(f"{doubt}; if that is meant, add --unseen") from None
     if not verdicts:
@@ -113,8 +115,19 @@ def _bounds(text: str | None) -> Wanted:
     return bounds
 
 
+def _values(feature: Feature, text: str) -> Wanted:
+    """Read values as `cells` does, and LOW..HIGH of an ordered category as all those from one to the other."""
+    if not feature.ordered or ".." not in text or text in feature.values:
+        return cells(feature, text)
+    scale, (low, _, high) = feature.values, text.partition("..")
+    ends = cell(feature, low) if low else scale[0], cell(feature, high) if high else scale[-1]
+    if any(end not in scale for end in ends) or scale.index(ends[0]) > scale.index(ends[1]):
+        raise OptionError(f"{text!r} is no range of {feature.name!r}, whose values are, in order, {listing(scale)}")
+    return scale[scale.index(ends[0]) : scale.index(ends[1]) + 1]
+
+
 def _by_feature(tree: Tree, texts: list[str]) -> dict[str, Wanted]:
-    found = {feature.name: cells(feature, text) for feature, text in pairs(tree, texts)}
+    found = {feature.name: _values(feature, text) for feature, text in pairs(tree, texts)}
     if len(found) < len(texts):
         raise OptionError("name each feature once; write a range as LOW..HIGH, and several categories as A,B")
     return found

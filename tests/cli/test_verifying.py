@@ -66,3 +66,15 @@ def test_the_flags_say_whether_probabilities_count(cli):
 def test_a_forest_is_sent_on_to_its_trees(cli, command):
     pt.save(pt.Forest([pt.load("m.json")]), "f.json")
     assert "forest.trees[i]" in cli(command, status=2).err
+
+
+def test_a_range_of_an_ordered_category_and_a_threshold(cli):
+    risks = [pt.Leaf("good", counts={"good": 100 - bad, "bad": bad}) for bad in (2, 30)]
+    grade = pt.Feature("grade", "category", tuple("ABCD"), ordered=True)
+    pt.save(pt.Tree(pt.Split(pt.Subset("grade", {"A", "B"}, {"C", "D"}), risks), [grade]), "risk.json")
+    claim = "verify risk.json --threshold bad=0.1 --always good --where"
+    assert cli(f"{claim} grade=..B").out == "holds: the prediction is good where grade <= B\n"
+    assert "grade = C -> bad" in cli(f"{claim} grade=B..C", status=1).out
+    assert "in order, 'A'" in cli(f"{claim} grade=C..A", status=2).err
+    assert "holds" in cli("verify risk.json --monotonic grade --label bad").out
+    assert "to get good: grade = B" in cli("explain risk.json --set grade=D --threshold bad=0.1 --to good").out
