@@ -1,6 +1,9 @@
 """The tuned searches grow the very tree that the plain sweep grows, ties included."""
 
+from contextlib import ExitStack
+from math import inf
 from random import Random
+from unittest.mock import patch
 
 import pytest
 from attrs import evolve
@@ -8,18 +11,144 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puretree as pt
+from puretree.learners.search.losses import LOSSES
+from puretree.learners.search.sample import Problem
+from puretree.learners.search.table import Table
+from puretree.learners.search.tuned import base, classes, lanes, moment_lanes, numbers, orders, subsets
+from puretree.learners.sweep import plain_root
 from puretree.testing import datasets
 from tests.support import table
 
 PLAIN = {"gini": pt.gini, "entropy": pt.entropy, "squared_error": pt.variance}
 
 
+def plain_twin(data, learner):
+    if learner.criterion in PLAIN:
+        return pt.fit(data, evolve(learner, criterion=PLAIN[learner.criterion]))
+    problem = Problem(Table(data), LOSSES[learner.criterion](data), learner.min_samples_leaf, learner.monotonic)
+    return learner.tree(plain_root(problem), learner.decide)
+
+
 def check(data, learner):
-    assert pt.fit(data, learner) == pt.fit(data, evolve(learner, criterion=PLAIN[learner.criterion]))
+    assert pt.fit(data, learner) == plain_twin(data, learner)
 
 
 def learner_for(data, criterion, **options):
     return pt.Cart(criterion=criterion, **options) if data.classes else pt.RegressionCart(**options)
+
+
+def mixed_table(random, criterion, *, weights=False, gaps=False, n_classes=2):
+    """Return up to 40 rows with many ties: of numbers, few-valued numbers, categories, and the ordered `grade`."""
+    pools = {
+        "fine": [round(random.gauss(0, 1), 2) for _ in range(60)],
+        "coarse": range(7),
+        "flag": range(2),
+        "grade": "edcba",
+        "few": "abcd",
+        "many": "abcdef",
+    }
+    names, size = random.sample(list(pools), len(pools)), random.choice([7, 20, 40])
+    shares = {name: 0.2 if gaps and name != "flag" else 0 for name in names}
+    rows = [
+        [None if row and random.random() < shares[name] else random.choice(pools[name]) for name in names]
+        for row in range(size)
+    ]
+    is_number = criterion not in ("gini", "entropy")
+    values = random.choice([[0, 0, 1, 2], [0, 0.1, 0.2, 0.3, 7.5], range(50)]) if is_number else range(n_classes)
+    return pt.dataset(
+        rows,
+        [values[-1], *random.choices(values, k=size - 1)],
+        names=names,
+        ordered={"grade": list(pools["grade"])},
+        weights=random.choices(random.choice([[1, 2, 3], [0.25, 0.5, 7.5]]), k=size) if weights else None,
+        task="regression" if is_number else "classification",
+    )
+
+
+def named_learner(criterion, **options):
+    return (pt.Cart if criterion in ("gini", "entropy") else pt.RegressionCart)(criterion=criterion, **options)
+
+
+NO_LANES = {(lanes, "MOST_BYTES"): 0, (moment_lanes, "MOST_BYTES"): 0}
+ALWAYS_ORDERS = NO_LANES | {(base.TunedSearch, "few_rows"): 1, (numbers.NumberSearch, "few_rows"): 1}
+SCANS = NO_LANES | {(base.TunedSearch, "few_rows"): inf}
+CLASSES, NUMBERS, BOTH = ["gini", "entropy"], ["squared_error"], ["gini", "entropy", "squared_error"]
+
+# Each method: where it is called from, its criteria, the classes, whether it takes weights, and what makes it run.
+METHODS = [
+    (classes, "scan_gini", ["gini"], 3, True, SCANS),
+    (classes, "scan_entropy", ["entropy"], 3, True, SCANS),
+    (classes, "halve_two", CLASSES, 2, True, ALWAYS_ORDERS),
+    (classes, "halve_many", CLASSES, 4, True, ALWAYS_ORDERS | {(classes, "scan_up_to"): lambda *_: 0}),
+    (classes, "search_lanes", CLASSES, 2, False, {}),
+    (classes, "search_lanes", CLASSES, 6, False, {}),
+    (subsets, "search_ranked", CLASSES, 2, True, NO_LANES),
+    (subsets, "search_all", CLASSES, 3, True, NO_LANES),
+    (numbers, "scan_sums", NUMBERS, 0, False, NO_LANES),
+    (numbers, "search_blocks", NUMBERS, 0, True, ALWAYS_ORDERS | {(numbers, "SCAN_UP_TO"): 0}),
+    (numbers, "ideal_gain", NUMBERS, 0, False, {(numbers, "IDEAL_UP_TO"): inf}),
+    (numbers.NumberSearch, "enter_category", NUMBERS, 0, True, {}),
+    (moment_lanes.MomentLanes, "search", NUMBERS, 0, True, {(moment_lanes, "FEWEST_COLUMNS"): 1}),
+    (orders.Orders, "divide", BOTH, 3, True, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): inf}),
+    (orders.Orders, "_pluck", BOTH, 2, True, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): 0}),
+    (base.TunedSearch, "first_parting", BOTH, 3, True, {}),
+]
+
+
+@pytest.mark.parametrize("gaps", [False, True], ids=["whole", "gaps"])
+@pytest.mark.parametrize(
+    ("home", "method", "criterion", "n_classes", "weights", "thresholds"),
+    [
+        pytest.param(home, method, criterion, n, weights, thresholds, id=f"{method}-{criterion}-{n}-{weights}")
+        for home, method, criteria, n, takes_weights, thresholds in METHODS
+        for criterion in criteria
+        for weights in ([False, True] if takes_weights else [False])
+    ],
+)
+def test_each_method_when_it_is_made_to_run(home, method, criterion, n_classes, weights, thresholds, gaps):
+    calls, real = [], getattr(home, method)
+
+    def spy(*arguments):
+        calls.append(method)
+        return real(*arguments)
+
+    with ExitStack() as patches:
+        for (owner, name), value in (thresholds | {(home, method): spy}).items():
+            patches.enter_context(patch.object(owner, name, value))
+        for seed, least in enumerate([1, 1, 1, 1, 2, 2, 3, 5]):
+            data = mixed_table(Random(f"{method} {seed}"), criterion, weights=weights, gaps=gaps, n_classes=n_classes)
+            check(data, named_learner(criterion, min_samples_leaf=least))
+    assert calls
+
+
+def drawn_table(random, criterion):
+    return mixed_table(random, criterion, weights=random.random() < 0.5, gaps=random.random() < 0.5)
+
+
+@pytest.mark.parametrize("criterion", LOSSES)
+@given(st.integers(0, 10**6), st.sampled_from([1, 1, 3]))
+def test_other_losses(criterion, seed, least):
+    check(drawn_table(Random(seed), criterion), named_learner(criterion, min_samples_leaf=least))
+
+
+@pytest.mark.parametrize("criterion", [*PLAIN, *LOSSES])
+@given(st.integers(0, 10**6), st.sampled_from([1, 1, 3]))
+def test_monotone_columns(criterion, seed, least):
+    random = Random(seed)
+    monotonic = {name: random.choice([1, -1, 0]) for name in ("fine", "coarse", "flag", "grade")}
+    check(drawn_table(random, criterion), named_learner(criterion, min_samples_leaf=least, monotonic=monotonic))
+
+
+@pytest.mark.parametrize("criterion", [*PLAIN, *LOSSES])
+@given(st.integers(0, 10**6))
+def test_ordered_categories(criterion, seed):
+    random = Random(seed)
+    grades, size = random.sample("abcdefgh", 8), random.choice([3, 12, 60])
+    rows = [[random.choice(grades), random.choice([None, *grades])] for _ in range(size)]
+    targets = [1, *random.choices(range(3), k=size - 1)]
+    task = "classification" if criterion in CLASSES else "regression"
+    data = pt.dataset(rows, targets, ordered={"x0": grades, "x1": grades}, task=task)
+    check(data, named_learner(criterion))
 
 
 @given(

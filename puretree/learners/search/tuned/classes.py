@@ -20,10 +20,14 @@ from puretree.learners.search.tuned.race import Race
 from puretree.learners.search.tuned.scan import scan_entropy, scan_gini
 from puretree.learners.search.tuned.subsets import search_counts
 
-SCAN_UP_TO_PER_CLASS = 60
 MOST_WEIGHTED_HALVING_CLASSES = 4
 MOST_LANE_CLASSES = 100
 UNIT_BITS = 400  # Squares of larger sums would not fit a float.
+
+
+def scan_up_to(classes: int) -> int:
+    """Return the most rows for which scoring every cut is quicker than halving."""
+    return classes * max(60, 8 * classes)
 
 
 class ClassSearch(TunedSearch):
@@ -88,7 +92,7 @@ class ClassSearch(TunedSearch):
         if countable and classes == 2 and size > self.few_rows:
             (label, first), (_, second) = totals.items()
             halve_two(self._counted(lines, [label]), label, measure.gain_of_two(first, first + second), race)
-        elif countable and size > classes * max(SCAN_UP_TO_PER_CLASS, 8 * classes):
+        elif countable and size > scan_up_to(classes):
             labels, counts = list(totals), list(totals.values())
             halve_many(self._counted(lines, labels), labels, counts, measure.cost(sum(counts)), race)
         elif isinstance(measure, Gini):
