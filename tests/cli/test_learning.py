@@ -2,6 +2,7 @@ import os
 import select
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,13 @@ from tests.support import FIXTURES
     ("options", "learner"),
     [
         ("--no-prune --criterion entropy --max-depth 3", pt.Cart(criterion="entropy", max_depth=3)),
+        ("", pt.Auto()),
+        ("--max-leaf-nodes 2 --seed 1", pt.Auto(max_leaf_nodes=2, seed=1)),
+        ("--criterion entropy", pt.Pruned(pt.Cart(criterion="entropy"))),
+        ("--learner cart --max-depth 2", pt.Pruned(pt.Cart(max_depth=2))),
+        ("--learner forest --n-trees 3 --seed 2", pt.RandomForest(n_trees=3, seed=2)),
+        ("--learner distilled --n-trees 3", pt.Distilled(pt.RandomForest(n_trees=3))),
+        ("--learner id3 --impurity gini", pt.Id3(impurity="gini")),
         ("--ccp-alpha 0.1", pt.Cart(ccp_alpha=0.1)),
         ("--one-se --seed 3", pt.Pruned(pt.Cart(), one_se=True, seed=3)),
         ("--learner id3 --thresholds mean", pt.Id3(thresholds="mean")),
@@ -45,3 +53,31 @@ def test_long_work_shows_progress_on_a_terminal_and_ctrl_c_ends_it_quietly():
     os.close(terminal)
     assert b"fitting [" in seen
     assert b"Traceback" not in seen
+
+
+def test_monotonic_and_the_losses_reach_a_regression(cli):
+    line = "fit iris --target petal_width --monotonic petal_length=1 --monotonic sepal_width=-1 --folds 0 -o r.json"
+    assert "Auto(monotonic={'petal_length': 1, 'sepal_width': -1})" in cli(line).err
+    assert "holds" in cli("verify r.json --monotonic sepal_width --decreasing").out
+    assert "RegressionCart(" in cli(f"{line} --criterion absolute_error").err
+    assert pt.load("r.json").loss == "absolute_error"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--monotonic petal_width", "COLUMN=1"),
+        ("--learner auto --criterion gini", "--criterion does not apply to Auto"),
+        ("--learner forest --monotonic petal_width=1", "--monotonic does not apply to RandomForest"),
+        ("--criterion gain", "--learner id3"),
+        ("--one-se --no-prune", "--one-se"),
+    ],
+)
+def test_a_flag_that_does_not_suit_is_named(cli, options, message):
+    assert message in cli(f"fit iris {options}", status=2).err.splitlines()[-1]
+
+
+def test_refit_gives_an_edited_file_true_figures(cli):
+    Path("m.json").write_text(Path("m.json").read_text().replace('"value": 1.75', '"value": 1.55'))
+    assert "petal_width > 1.55: virginica (52, 5 wrong)" in cli("refit m.json iris.csv -o new.json").out
+    assert pt.load("new.json") == pt.refit(pt.load("m.json"), pt.example("iris"))

@@ -1,13 +1,15 @@
 """Inputs that break other libraries."""
 
+import re
 from collections import Counter
 from random import Random
 
 import pytest
+from attrs import NOTHING, fields
 
 import puretree as pt
 from puretree.learners.c45.pessimism import added_errors
-from tests.support import column, right, table
+from tests.support import ROOT, column, right, table
 
 LEARNERS = [
     pt.Cart(),
@@ -17,6 +19,7 @@ LEARNERS = [
     pt.Id3(thresholds="median"),
     pt.Optimal(),
 ]
+STATED = re.compile(r"`(\w+)=([^`]+)`")
 XOR = pt.dataset([[0, 0], [0, 1], [1, 0], [1, 1]], "abba")
 
 
@@ -129,9 +132,11 @@ def test_best_first_growth_keeps_to_the_depth_limit():
 
 
 def test_the_defaults_are_the_documented_ones():
-    assert pt.Pruned(pt.Cart()) == pt.Pruned(pt.Cart(), folds=5, seed=0, one_se=False)
-    assert pt.Optimal() == pt.Optimal(max_depth=2, time_limit=60, min_samples_leaf=1, leaf_penalty=0)
-    assert pt.Pruned(pt.Cart(), folds=2).folds == 2
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    for kind in pt.Auto, pt.Cart, pt.Id3, pt.C45, pt.Pruned, pt.Optimal, pt.RandomForest, pt.Distilled:
+        [line] = re.findall(rf"(?m)^\| `{kind.__name__}\b.*", reference)
+        stated = {name: eval(text, dict(vars(pt), RandomForest=pt.RandomForest)) for name, text in STATED.findall(line)}
+        assert stated == {f.name: f.default for f in fields(kind) if f.default not in (None, NOTHING)}
 
 
 def test_a_limit_may_be_a_share_of_the_rows():
@@ -254,3 +259,18 @@ def test_an_option_is_checked_when_the_learner_is_made(kind, options):
 def test_a_learner_that_does_not_fit_is_refused(call):
     with pytest.raises(pt.OptionError):
         call()
+
+
+def test_c45_cuts_a_column_of_tiny_values():
+    tree = pt.fit(column([n * 2e-7 for n in range(20)], "n" * 10 + "y" * 10), pt.C45())
+    assert tree.root.test.value == 9 * 2e-7
+    assert pt.fit(column([n * 2e-7 for n in range(19)] + [1], "n" * 10 + "y" * 10), pt.C45()).n_leaves == 1
+
+
+def test_a_learner_for_classes_still_takes_a_count_as_classes():
+    data = column(range(48), [*range(3, 27)] * 2)
+    assert (data.task, len(pt.fit(data).classes), len(pt.fit(data, pt.Pruned(pt.Id3())).classes)) == (
+        "regression",
+        24,
+        24,
+    )

@@ -75,10 +75,18 @@ def test_with_no_time_it_is_still_no_worse_than_the_greedy_tree(data, depth):
 
 
 def test_more_time_only_improves_the_tree(monkeypatch):
-    monkeypatch.setattr(clock, "monotonic", count().__next__)  # A second passes each time the clock is read.
-    results = [pt.optimize(table("glass"), pt.Optimal(max_depth=3, time_limit=limit)) for limit in (0, 1000, None)]
-    assert [result.proved for result in results] == [False, False, True]
-    assert 60 == results[0].errors > results[1].errors > results[2].errors == 45
+    seconds = count()
+    monkeypatch.setattr(clock, "monotonic", seconds.__next__)  # A second passes each time the clock is read.
+
+    def search(limit):
+        return pt.optimize(table("glass"), pt.Optimal(max_depth=3, time_limit=limit))
+
+    best, whole = search(None), next(seconds)
+    cut_short = [search(share * whole) for share in (0, 0.01, 0.1, 0.5)]
+    assert (best.proved, any(result.proved for result in cut_short)) == (True, False)
+    errors = [result.errors for result in (*cut_short, best)]
+    assert errors == sorted(errors, reverse=True)
+    assert 60 == errors[0] > errors[-2] >= errors[-1] == 45
 
 
 def test_fit_raises_with_the_best_tree_when_time_runs_out():

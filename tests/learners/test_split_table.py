@@ -73,3 +73,9 @@ def test_c45_shows_its_corrections():
 def test_an_optimal_tree_has_none():
     with pytest.raises(pt.OptionError, match="Optimal"):
         pt.split_table(column([1], "a"), pt.Optimal())
+
+
+def test_c45_shows_every_column_or_says_why_it_has_no_test():
+    found = pt.split_table(table("weather_numeric"), pt.C45())
+    assert [row.feature for row in found if "no valid test" in row.note] == ["temperature", "humidity"]
+    assert "outlook: it has no two values" in str(pt.split_table(table("weather_numeric"), pt.C45(), node=2))

@@ -61,12 +61,10 @@ def subset_candidate(
 
     Of a many-valued column it names only one side: that without the `rare` values, or else the shorter.
     """
-    if not is_many_valued(feature):
-        named, rest = (one, other) if next(v for v in feature.values if v in one or v in other) in one else (other, one)
-    elif rare:
-        named, rest = (other, one) if next(iter(rare)) in one else (one, other)
-    else:
-        named, rest = sorted((one, other), key=len)
+    first = next(value for value in feature.values if value in one or value in other)
+    named, rest = (one, other) if first in one else (other, one)
+    if is_many_valued(feature) and (next(iter(rare)) in named if rare else len(rest) < len(named)):
+        named, rest = rest, named
     left, right = set(named) - {None}, set(rest) - {None}
     if not left or not right:
         return Candidate(column, IsMissing(feature.name), 0)

@@ -1,0 +1,183 @@
+from concurrent.futures import ProcessPoolExecutor
+from math import log
+from random import Random
+
+import pytest
+from attrs import evolve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import puretree as pt
+from puretree.base.progress import silent
+from puretree.learners.auto.offers import best_offer
+from puretree.learners.auto.plain import plain_offers
+from puretree.learners.smoothing import smoothed
+from puretree.learners.sweep import PlainSample
+from puretree.testing import check_tree
+from tests.learners.tables import messy_table, messy_tables, shuffled
+from tests.support import column, leaves, splits, table
+
+few = settings(max_examples=30)
+
+
+def held_out_accuracy(data):
+    held = pt.Auto().run(data, silent).held_out()
+    return pt.score([data.targets[row] for row in held.rows], held.predictions).accuracy
+
+
+@few
+@given(messy_tables(0, 2, 4), st.sampled_from([1, 1, 4]), st.booleans())
+def test_the_tuned_search_finds_the_best_of_the_plain_offers(data, least, monotone):
+    monotonic = {"x": -1} if monotone and len(data.classes) < 3 else None
+    pending = [pt.Auto(min_samples_leaf=least, monotonic=monotonic).grower.root(data)]
+    while pending:
+        if (sample := pending.pop()).is_pure():
+            continue
+        plain = list(plain_offers(PlainSample(sample.problem, sample.rows, sample.totals, sample.depth)))
+        most = max([0, *(offer.profit for offer in plain)])
+        offer = best_offer(sample, range(5), least=0)
+        assert (offer.profit if offer else 0) == pytest.approx(most, abs=1e-5)
+        if offer:
+            assert offer.candidate in [other.candidate for other in plain if other.profit > most - 1e-5]
+            pending += sample.divide(offer.candidate)[1]
+
+
+@few
+@given(messy_tables(0, 2, 4), st.integers(0, 9))
+def test_it_is_sound_and_ignores_the_order_of_the_rows(data, seed):
+    tree = pt.fit(data, pt.Auto())
+    check_tree(tree, data)
+    assert pt.to_json(pt.fit(shuffled(data, seed), pt.Auto())) == pt.to_json(tree)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_the_scale_of_the_weights_changes_no_test_or_answer(classes):
+    data = messy_table(3, classes, size=300)
+    one, other = (pt.fit(evolve(data, weights=tuple(w * k for w in data.weights)), pt.Auto()) for k in (1, 1 / 1024))
+    assert [split.test for split in splits(one)] == [split.test for split in splits(other)] != []
+    assert pt.predict(one, data) == pytest.approx(pt.predict(other, data)) if not classes else pt.equivalent(one, other)
+
+
+def test_a_rare_class_gets_the_split_that_changes_no_prediction():
+    tree = pt.fit(column(["dry"] * 22 + ["wet"] * 16, ["no"] * 32 + ["yes"] * 6), pt.Auto())
+    dry, wet = (leaf.probabilities["yes"] for leaf in leaves(tree))
+    assert 0 < dry < 0.05 < 0.3 < wet < 0.375
+    assert [leaf.counts for leaf in leaves(tree)] == [{"no": 22}, {"no": 10, "yes": 6}]
+
+
+def test_a_column_of_many_values_does_not_win_by_luck():
+    random = Random(0)
+    rows = [[f"K{random.randrange(20)}", random.randrange(100)] for _ in range(40)]
+    labels = ["cracked" if (heat > 50) != (random.random() < 0.15) else "sound" for _, heat in rows]
+    data = pt.dataset(rows, labels, names=["mould", "heat"])
+    assert list(pt.fit(data, pt.Auto()).tested) == ["heat"]
+    assert pt.fit(data).root.test.feature == "mould"
+
+
+def test_a_random_column_costs_pima_nothing():
+    pima, random = table("pima"), Random(0)
+    noisy = pt.dataset([[*row, f"v{random.randrange(200)}"] for row in pima.rows], pima.targets)
+    assert "x8" not in pt.fit(noisy, pt.Auto()).tested
+    assert held_out_accuracy(noisy) > 0.72
+
+
+def test_copies_earn_nothing():
+    random = Random(0)
+    noise = pt.dataset([[random.random() for _ in range(5)] for _ in range(300)], random.choices("ab", k=300))
+    for data, low, high in (table("pima"), 0.71, 0.78), (noise, 0.42, 0.58):
+        doubled = data.take([*range(len(data))] * 2)
+        assert low < held_out_accuracy(doubled) < high
+        assert pt.fit(doubled, pt.Auto()).n_leaves < 25
+
+
+def test_a_test_on_many_values_names_few_and_the_model_keeps_no_others():
+    jobs = [f"job{n % 100}" for n in range(1000)] + [f"one-off{n}" for n in range(300)]
+    tree = pt.fit(column(jobs, ["yes" if job in ("job7", "job8") else "no" for job in jobs]), pt.Auto())
+    assert [line.partition(":")[0] for line in str(tree).splitlines()] == [
+        "[1] x in {job7, job8}",
+        "[2] x is any other",
+    ]
+    assert pt.predict(tree, [["job7"], ["job9"], ["never seen"], [None]]) == ["yes", "no", "no", "no"]
+    assert "job9" not in pt.to_json(tree)
+
+
+def test_a_node_leans_on_its_parent():
+    tree = smoothed(pt.fit(column([1, 2, 3, 4], [0.0, 0.0, 0.0, 8.0]), pt.RegressionCart()), 1)
+    assert [(leaf.prediction, leaf.mean) for leaf in leaves(tree)] == [(2 / 4, 0), ((8 + 2) / 2, 8)]
+
+
+@pytest.mark.parametrize("size", [29, 30])
+def test_under_thirty_rows_it_is_the_whole_cart_tree(size):
+    data = table("iris").take(range(0, 5 * size, 5))
+    assert (pt.fit(data, pt.Auto()) == pt.fit(data)) == (size < 30)
+    assert (pt.split_table(data, pt.Auto()) == pt.split_table(data)) == (size < 30)
+
+
+def test_the_split_table_shows_what_each_column_paid():
+    found = pt.split_table(pt.example("penguins"), pt.Auto())
+    bits = 344 * log(2)
+    assert found["island"].price == pytest.approx(log(3) / bits)  # One of three values, against the rest.
+    assert found["bill_depth_mm"].price == pytest.approx(log(80) / bits)  # 80 values, and the missing ones.
+    assert found.winner == max(found, key=lambda row: row.gain - row.price).feature
+    assert "price" in str(found)
+
+
+def test_the_pruning_table_has_the_sizes_that_were_tried():
+    found = pt.pruning_table(table("pima"), pt.Auto())
+    sizes = [row.n_leaves for row in found]
+    assert sizes == sorted(sizes, reverse=True)
+    assert (sizes[-1], sizes[found.chosen]) == (1, found.tree.n_leaves)
+    assert found.tree == pt.fit(table("pima"), pt.Auto())
+    assert found[-1].error == pytest.approx(2 * 268 * 500 / 768**2, rel=1e-3)  # The Brier loss of guessing.
+    assert found[found.chosen].error <= min(row.error for row in found) + 0.0025 * found[-1].error
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_held_out_answers_are_those_of_trees_that_never_saw_the_rows(classes):
+    data = messy_table(1, classes, size=200)
+    data = evolve(data, weights=(0, *data.weights[1:]))
+    held = pt.Auto().run(data, silent).held_out()
+    assert held.rows == tuple(range(1, 200))
+    for fold, tree in enumerate(held.models):
+        own = [at for at, number in enumerate(held.folds) if number == fold]
+        rows = data.take(held.rows[at] for at in own)
+        assert [held.predictions[at] for at in own] == pt.predict(tree, rows)
+        assert tree.root.weight == pytest.approx(sum(data.weights) - sum(rows.weights))
+
+
+def test_limits_hold():
+    data = table("pima")
+    assert 1 < pt.fit(data, pt.Auto(max_leaf_nodes=3)).n_leaves <= 3
+    assert pt.fit(data, pt.Auto(max_depth=1)).depth == 1
+    assert min(leaf.weight for leaf in leaves(pt.fit(data, pt.Auto(min_samples_leaf=100)))) >= 100
+
+
+def test_progress_rises_to_one_and_an_executor_changes_nothing():
+    shares = []
+    tree = pt.fit(table("titanic"), pt.Auto(), progress=shares.append)
+    assert (shares, shares[-1]) == (sorted(shares), 1)
+    with ProcessPoolExecutor(2) as pool:
+        assert pt.fit(table("titanic"), pt.Auto(), executor=pool) == tree
+        assert pt.fit(table("titanic"), pt.Pruned(pt.Cart()), executor=pool) == pt.fit(
+            table("titanic"), pt.Pruned(pt.Cart())
+        )
+
+
+@pytest.mark.parametrize("learner", [pt.Auto(), pt.RandomForest(n_trees=3), pt.Distilled(pt.RandomForest(n_trees=3))])
+@pytest.mark.parametrize(("low", "high"), [(1e12, 1e12 + 1), (0, 1e-100), (-1e99, 1e99)])
+def test_the_offset_and_scale_of_a_target_do_not_matter(learner, low, high):
+    data = pt.dataset([[n % 2, "ab"[n % 3 > 0]] for n in range(60)], [low, high] * 30, task="regression")
+    shares = [(guess - low) / (high - low) for guess in pt.predict(pt.fit(data, learner), [[0, "a"], [1, "a"]])]
+    assert shares[0] < 0.4 < 0.6 < shares[1]
+
+
+@pytest.mark.parametrize("learner", [pt.Auto(), pt.RandomForest(n_trees=2), pt.Distilled(pt.RandomForest(n_trees=2))])
+def test_degenerate_tables_are_answered(learner):
+    for size in 1, 40:
+        for data in (
+            column(range(size), "a" * size),
+            column([None] * size, "a" * size),
+            pt.dataset([[]] * size, "a" * size),
+        ):
+            assert pt.predict(pt.fit(data, learner), data) == ["a"] * size
+        assert pt.predict(pt.fit(column(range(size), [2.5] * size), learner), [[0]]) == [2.5]

@@ -1,0 +1,60 @@
+"""Copies of a row, and rows of one group, are never parted."""
+
+from collections import Counter
+
+import pytest
+from attrs import evolve
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puretree as pt
+from puretree.data.copies import count_copies
+from puretree.data.folds import deal_folds
+from tests.learners.tables import shuffled
+from tests.support import column, table
+
+DOUBLED = table("pima").take([*range(768)] * 2)
+
+
+def test_equal_rows_are_copies_only_where_chance_does_not_explain_them():
+    assert [count_copies(data) for data in (table("pima"), DOUBLED, column("ab" * 50, "ppqq" * 25))] == [0, 768, 0]
+    assert count_copies(table("titanic")) < 10
+
+
+def test_copies_share_a_fold_and_the_folds_stay_even():
+    folds = pt.cross_validate(DOUBLED, pt.Cart(max_depth=1)).folds
+    assert folds[:768] == folds[768:]
+    assert all(abs(n - 536 / 5) <= 2 for n in Counter(f for f, y in zip(folds, DOUBLED.targets) if "pos" in y).values())
+    train, test = pt.train_test_split(DOUBLED)
+    assert set(train.rows).isdisjoint(test.rows)
+    assert len(test) == pytest.approx(0.2 * len(DOUBLED), abs=3)
+
+
+def test_pruning_does_not_reward_learning_copies_by_heart():
+    assert pt.fit(DOUBLED, pt.Pruned(pt.Cart())).n_leaves < 25
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from("ab"), st.sampled_from([None, *"uvwxyz"])), min_size=2))
+def test_a_group_shares_a_fold_whatever_the_order_of_the_rows(records):
+    cells, labels, groups = zip(*records, (9, "a", "loner"))
+    data = evolve(column(cells, labels), groups=groups)
+
+    def dealt(data):
+        return Counter(zip(data.rows, data.targets, data.groups, deal_folds(data, 3, seed=0)))
+
+    assert max(Counter(group for group, _ in {key[2:] for key in dealt(data)} if group).values()) == 1
+    assert dealt(shuffled(data)) == dealt(data)
+    assert len({fold for *_, fold in dealt(data)}) > 1
+
+
+def test_a_few_large_groups_fill_every_fold():
+    data = column(range(100), "ab" * 50, groups=[n // 20 for n in range(100)])
+    assert set(Counter(deal_folds(data, 5, seed=0)).values()) == {20}
+    assert [len(part) for part in pt.train_test_split(data)] == [80, 20]
+
+
+def test_one_group_cannot_be_parted():
+    data = column(range(40), "ab" * 20, groups=["all"] * 40)
+    for call in pt.train_test_split, lambda data: pt.fit(data, pt.Auto()):
+        with pytest.raises(pt.DataError, match="belong together"):
+            call(data)

@@ -1,0 +1,57 @@
+"""A learner written from the public pieces works with everything that takes a learner."""
+
+from statistics import median_low
+
+import pytest
+from attrs import frozen
+
+import puretree as pt
+from puretree.testing import check_tree
+from tests.support import table
+
+
+@frozen
+class Medians(pt.Greedy):
+    max_depth: int = 4
+
+    def decide(self, sample):
+        if sample.is_pure() or sample.depth == self.max_depth:
+            return "that is enough"
+        known = {f.name: set(sample.cells(f.name)) - {None} for f in sample.features if f.is_number}
+        tests = [pt.Threshold(name, median_low(values)) for name, values in known.items() if values]
+        candidates = [candidate for test in tests if (candidate := sample.candidate(test))]
+        return sample.divide(max(candidates, key=sample.gain)) if candidates else "nothing parts the rows"
+
+
+@pytest.mark.parametrize("name", ["penguins", "cpu_vendor"])
+def test_it_works_with_the_rest(name):
+    data = table(name)
+    tree, pruned = pt.fit(data, Medians()), pt.fit(data, pt.Pruned(Medians(), one_se=True))
+    check_tree(tree, data)
+    assert 1 < pruned.n_leaves < tree.n_leaves
+    assert sum(pt.importances(tree).values()) == pytest.approx(1)
+    for node in 0, 1:
+        found = pt.split_table(data, Medians(), node=node)
+        assert found[found.winner].test == tree.outline.nodes[node].test
+    assert "How the first split was chosen" in str(pt.report(data, pt.Pruned(Medians())))
+
+
+def test_any_test_becomes_a_candidate_or_is_refused_by_name():
+    sample = pt.plain_sample(pt.example("penguins"))
+    assert sample.candidate(pt.Subset("island", {"Dream"}, ())).test.right == {"Biscoe", "Torgersen"}
+    assert [leaf.weight for leaf in sample.branches(sample.candidate(pt.IsMissing("sex")))] == [11, 333]
+    assert sample.candidate(pt.Threshold("body_mass_g", 0)) is None
+    for test, message in [
+        (pt.Threshold("island", 1), "'island' is a category"),
+        (pt.Category("island", ["Dream"]), "no branch for 'Biscoe'"),
+        (pt.IsMissing("wings"), "no feature 'wings'"),
+    ]:
+        with pytest.raises(pt.PuretreeError, match=message):
+            sample.candidate(test)
+
+
+def test_id3_takes_gini_or_a_function():
+    data = table("weather_nominal")
+    gain = pt.split_table(data, pt.Id3(impurity="gini"))["outlook"].gain
+    assert gain == pytest.approx(90 / 196 - 10 / 14 * 12 / 25)
+    assert pt.fit(data, pt.Id3(impurity=lambda counts: 2 * pt.gini(counts))).root.impurity == pytest.approx(180 / 196)

@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puretree as pt
+from puretree import Leaf, Split, Threshold, Tree
+from puretree.testing import check_tree, datasets
+from tests.support import column, leaves, splits, table
+
+
+@given(
+    st.tuples(datasets(weights=True), st.sampled_from([pt.Cart(), pt.Cart(criterion="entropy"), pt.Id3()]))
+    | st.tuples(
+        datasets(task="regression", weights=True),
+        st.sampled_from([pt.RegressionCart(), pt.RegressionCart(criterion="absolute_error")]),
+    )
+)
+def test_its_own_rows_give_the_same_tree(case):
+    tree = pt.fit(*case)
+    assert pt.refit(tree, case[0]) == tree
+
+
+def test_blended_rows_are_shared_out_as_c45_shares_them():
+    tree = pt.fit(table("labor"), pt.C45())
+    weights = [node.weight for node in pt.refit(tree, table("labor")).outline.nodes]
+    assert weights == pytest.approx([node.weight for node in tree.outline.nodes])
+
+
+def test_other_rows_give_their_own_figures_under_the_same_tests():
+    train, test = pt.train_test_split(table("pima"), test_size=0.5)
+    tree = pt.fit(train, pt.Auto())
+    fresh = pt.refit(tree, test)
+    check_tree(fresh, test)
+    assert [split.test for split in splits(fresh)] == [split.test for split in splits(tree)]
+    assert not any(leaf.probabilities for leaf in leaves(fresh))
+
+
+def test_placeholders_take_the_datas_task_and_an_empty_leaf_its_parents_answer():
+    by_hand = Tree(Split(Threshold("x", 5), (Leaf(0), Leaf(0))))
+    tree = pt.refit(by_hand, column([1, 2], [1.5, 2.5]))
+    assert (tree.task, leaves(tree)) == (
+        "regression",
+        [Leaf(2.0, weight=2, impurity=0.25), Leaf(2.0, weight=0, impurity=0)],
+    )
+
+
+def test_a_threshold_is_kept_and_a_forest_stays_one():
+    data = column([1] * 5 + [9] * 5, "aaaaaaaaab")
+    model = pt.with_threshold(pt.Forest([pt.fit(column([1, 9], "ba"))] * 2), "b", 0.2)
+    assert pt.predict(pt.refit(model, data), [[1], [9]]) == ["a", "b"]
+
+
+def test_a_column_that_the_data_lacks_is_named():
+    with pytest.raises(pt.DataError, match="no column 'sepal_length'"):
+        pt.refit(pt.fit(table("iris")), column([1], ["setosa"]))
