@@ -21,17 +21,19 @@ from puretree.data.text_column import TextColumn, place
 from puretree.model.features import Feature
 from puretree.model.values import FrozenMap, Task, distinct
 
+_TASK = one_of(None, "classification", "regression")
+
 
 def assemble(table: RawTable, roles: Roles, task: Task | None, *, judge: bool = True) -> Dataset:
     """Check the columns, and decide their kinds and the task. Unless `judge`, no column is left out."""
-    one_of(None, "classification", "regression")("task", task)
+    _TASK("task", task)
     if not table.size:
         raise DataError("there are no rows")
     if len(roles.features) > MAX_COLUMNS:
         raise DataError(f"there are {len(roles.features):,} columns; the limit is {MAX_COLUMNS:,}")
     doubtful = [name for name in roles.features if judge and name not in roles.kept]
     censuses = {name: census for name in doubtful if (census := table.census(name))}
-    skipped = reasons_to_leave_out(censuses, roles.features)
+    skipped = reasons_to_leave_out(censuses, roles.features) if censuses else {}
     columns = {name: _typed(table, name, roles) for name in roles.features if name not in skipped}
     outcomes, weights, groups = _outcomes(table, roles, task), _weights(table, roles), _groups(table, roles)
     notes = _column_notes(skipped)

@@ -86,12 +86,12 @@ class Census:
     @cached_property
     def filled(self) -> int:
         """The cells that are not missing."""
-        return self.number_cells + self.cells(*Kind)
+        return self.number_cells + self.cells(*self.texts)
 
-    @property
+    @cached_property
     def values(self) -> int:
         """The distinct cells that are not missing."""
-        return len(self.numbers) + self.distinct(*Kind)
+        return len(self.numbers) + self.distinct(*self.texts)
 
     @cached_property
     def stray_kinds(self) -> Sequence[Kind]:
@@ -101,7 +101,7 @@ class Census:
             numeric.add(Kind.BOUND)
         return [kind for kind in self.texts if kind not in numeric]
 
-    @property
+    @cached_property
     def amounts(self) -> int:
         """The distinct cells that are meant as numbers, in whatever form."""
         return 0 if self.are_codes else self.values - self.distinct(*self.stray_kinds)

@@ -64,6 +64,8 @@ def assign_roles(
         return found
 
     def columns(option: str, names: Iterable[str]) -> set[str]:
+        if isinstance(names, tuple) and not names:
+            return set()
         return {column(option, name) for name in name_list(names, option)}
 
     def for_each_row(option: str, given: object) -> str | RawColumn | None:
@@ -101,8 +103,10 @@ def assign_roles(
 
 
 def _orders(ordered: Orders) -> dict[str, tuple[Value, ...] | None]:
+    if ordered is None:
+        return {}
     if not isinstance(ordered, Mapping):
-        return dict.fromkeys(name_list(() if ordered is None else ordered, "ordered"))
+        return dict.fromkeys(name_list(ordered, "ordered"))
     return {name: _order(name, ordered[name]) for name in name_list(ordered, "ordered")}
 
 

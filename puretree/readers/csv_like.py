@@ -14,6 +14,7 @@ from puretree.data.text_column import TextColumn
 from puretree.model.forest import Model, expect_model
 from puretree.model.reading import Reading
 from puretree.readers.batches import Batch, columns_to_copy
+from puretree.readers.csv_block import Block
 from puretree.readers.csv_checks import check_decimal_points
 from puretree.readers.csv_records import NO_HEADER_HINT, TITLE_HINT, CsvOptions, Record, Sheet, read_sheet
 from puretree.readers.sources import Source, lines_of
@@ -29,45 +30,40 @@ def csv_batches(
     with lines_of(source, options.encoding) as lines:
         sheet = read_sheet(lines, options, reading, is_header=partial(_is_header, model), keep_empty=True)
         size = None if whole else 1 + BATCH_CELLS // max(len(sheet.names), len(model.features))
-        records = list(islice(sheet.records, size))
-        places = _places_by_name(sheet, model) if sheet.has_header else _places_by_order(sheet, model, records)
+        block = Block(len(sheet.names), islice(sheet.records, size))
+        places = _places_by_name(sheet, model) if sheet.has_header else _places_by_order(sheet, model, block)
         if not whole:
             places.pop(model.target, None)
         copied = {name: sheet.columns.index(name) for name in columns_to_copy(sheet.columns, copy)}
         numbers = [feature.name for feature in model.features if feature.is_number and feature.name in places]
         for turn in count():
-            columns, reading = _settled(model, records, sheet.records, places, reading)
+            columns, reading = _settled(model, block, sheet.records, places, reading)
             if not turn:
                 check_decimal_points(sheet, [columns[name] for name in numbers])
-            table = RawTable(columns, len(records), [line for line, _ in records], reading)
-            copies = {name: [cells[at] for _, cells in records] for name, at in copied.items()}
+            table = RawTable(columns, len(block.lines), block.lines, reading)
+            copies = {name: block.column(at) for name, at in copied.items()}
             yield Batch(table_like(model, table), copies)
-            if not (records := list(islice(sheet.records, size))):
+            block = Block(len(sheet.names), islice(sheet.records, size))
+            if not block.lines:
                 return
 
 
 def _settled(
-    model: Model, records: list[Record], rest: Iterator[Record], places: Mapping[str, int], reading: Reading
+    model: Model, block: Block, rest: Iterator[Record], places: Mapping[str, int], reading: Reading
 ) -> tuple[dict[str, TextColumn], Reading]:
     """Return the columns of a batch, and the reading with the markers that its number columns use.
 
     Whether NA among text is missing may show only further down. A row's answer must not depend on where a batch
-    ends, so `records` grows until that is known.
+    ends, so the block grows until that is known.
     """
     numbers = [feature.name for feature in model.features if feature.is_number and feature.name in places]
     while True:
-        columns = _columns(records, places, reading)
+        columns = {name: TextColumn(name, block.column(at), block.lines, reading) for name, at in places.items()}
         used = [marker for name in numbers for marker in columns[name].markers]
         reading = evolve(reading, markers=[*reading.markers, *used])
         in_doubt = numbers and _has_unknown_marker(model, columns, reading)
-        if not in_doubt or not (more := list(islice(rest, len(records)))):
+        if not in_doubt or not block.add(islice(rest, len(block.lines))):
             return columns, reading
-        records += more
-
-
-def _columns(records: Sequence[Record], places: Mapping[str, int], reading: Reading) -> dict[str, TextColumn]:
-    lines = [line for line, _ in records]
-    return {name: TextColumn(name, [cells[at] for _, cells in records], lines, reading) for name, at in places.items()}
 
 
 def _has_unknown_marker(model: Model, columns: Mapping[str, TextColumn], reading: Reading) -> bool:
@@ -105,12 +101,12 @@ def _places_by_name(sheet: Sheet, model: Model) -> dict[str, int]:
     return {name: places[own] for name, own in found.items()}
 
 
-def _places_by_order(sheet: Sheet, model: Model, records: Sequence[Record]) -> dict[str, int]:
+def _places_by_order(sheet: Sheet, model: Model, block: Block) -> dict[str, int]:
     """With no header, the number of cells says which of the possible layouts a file has."""
     if model.by_name:
         raise DataError("this tree was written without features, so a file needs a header that names its columns")
     widths = [len(sheet.names)]
-    if not any(cells[-1].strip() for _, cells in records):  # A delimiter may close each line.
+    if not any(map(str.strip, block.column(len(sheet.names) - 1))):  # A delimiter may close each line.
         widths.insert(0 if model.reading.closing_delimiter else 1, len(sheet.names) - 1)
     for width in widths:
         if (places := places_by_order(model, width)) is not None:

@@ -11,18 +11,16 @@ from puretree.data.notation import Notation, fitting_notations, parse_numbers, u
 from puretree.data.raw_table import RawTable
 from puretree.data.text_column import TextColumn
 from puretree.model.reading import Reading, Unit
+from puretree.readers.csv_block import Block
 from puretree.readers.csv_checks import check_footer, check_header
 from puretree.readers.csv_records import TITLE_HINT, CsvOptions, Sheet
 
 
 def csv_table(sheet: Sheet, options: CsvOptions, numeric: Sequence[str]) -> tuple[RawTable, dict[str, TextColumn]]:
     """Read all records, and return the table and its columns. Those named in `numeric` may have any unit."""
-    lines: list[int] = []
-    cells: list[str] = []
-    for line, record in sheet.records:
-        lines.append(line)
-        cells += record
     width = len(sheet.names)
+    block = Block(width, sheet.records)
+    lines = block.lines
     if width < 2:
         raise DataError(
             f"line {sheet.line} has one column, and a table needs a feature and a target; "
@@ -32,7 +30,7 @@ def csv_table(sheet: Sheet, options: CsvOptions, numeric: Sequence[str]) -> tupl
         raise DataError(f"there are no rows below the header on line {sheet.line}")
     if len(set(sheet.columns)) < width:
         raise DataError(f"line {sheet.line}: a column has no name; name it, or {TITLE_HINT}")
-    columns = [TextColumn(name, cells[at::width], lines, options.reading) for at, name in enumerate(sheet.columns)]
+    columns = [TextColumn(name, block.column(at), lines, options.reading) for at, name in enumerate(sheet.columns)]
     closing_delimiter = not sheet.has_header and not any(columns[-1].cells)
     if closing_delimiter:
         columns.pop()
