@@ -7,7 +7,8 @@ from importlib import import_module
 from importlib.metadata import version
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-parser.add_argument("suite", nargs="?", default="speed", choices=["speed", "accuracy", "optimal", "scaling"])
+SUITES = ["speed", "everyday", "forests", "large", "accuracy", "optimal", "scaling", "embedded"]
+parser.add_argument("suite", nargs="?", default="speed", choices=SUITES)
 parser.add_argument("--data", metavar="DIR", help="add each CSV file in this folder; its last column is the target")
 parser.add_argument("--only", metavar="A,B", type=lambda text: text.split(","), default=(), help="just these tables")
 arguments = parser.parse_args()

@@ -11,6 +11,7 @@ import puretree as pt
 from tests.benchmarks.tables import arrays, one_hot, print_table, tables
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+LEARNERS = pt.Auto(), pt.Pruned(pt.Cart()), pt.Cart(), pt.C45()
 ALPHAS = [*(10 ** (power / 4) for power in range(-4, -21, -1)), 0]  # Largest first, since the first wins a tie.
 
 
@@ -42,13 +43,8 @@ def main(folder, only):
         found = []
         for name, data, _ in tables(folder, only):
             if data.classes and len(data) >= 100:
-                found.append(
-                    [
-                        *(ours(data, each) for each in (pt.Pruned(pt.Cart()), pt.Cart(), pt.C45())),
-                        tuned_scikit_learn(data),
-                    ]
-                )
+                found.append([*(ours(data, each) for each in LEARNERS), tuned_scikit_learn(data)])
                 yield name, *(f"{accuracy:.1%} ({leaves:.0f})" for accuracy, leaves in found[-1])
         yield "**Mean**", *(f"{accuracy:.2%} ({leaves:.0f})" for accuracy, leaves in np.mean(found, axis=0))
 
-    print_table(["Table", "`Pruned(Cart())`", "`Cart()`", "`C45()`", "scikit-learn, tuned"], lines())
+    print_table(["Table", "`Auto()`", "`Pruned(Cart())`", "`Cart()`", "`C45()`", "scikit-learn, tuned"], lines())
