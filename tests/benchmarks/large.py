@@ -1,4 +1,4 @@
-"""`Auto` and `RandomForest` on large tables of ten Gaussian columns: the whole command, two workers, ten times the rows."""
+"""`Auto` and `RandomForest` on large tables of floats: the whole command, two workers, ten times the rows."""
 
 import csv
 import json
