@@ -17,7 +17,7 @@ from puretree.formats.code import singles
 from tests.formats import boards, engines
 from tests.formats.boards import ATMEGA_328P, CORTEX_M0
 from tests.formats.probes import assert_agrees, models, probing_rows, singles_beside, wholes_beside
-from tests.support import awkward_tree, column, program, table
+from tests.support import ROOT, awkward_tree, column, program, table
 
 FEATURES = (
     Feature("x", "number"),
@@ -207,3 +207,14 @@ def test_a_category_that_does_not_fit_is_refused_by_its_column(value, numbers):
 def test_a_cut_from_scikit_learn_fits_whole_numbers(folder):
     tree = Tree(Split(Threshold("x", 1.5000000596046448), [Leaf("a"), Leaf("b")]))
     assert engines.c(tree, [{"x": 1}, {"x": 2}], folder, numbers="int16").predictions == ["a", "b"]
+
+
+@pytest.mark.parametrize("block", range(2))
+def test_the_manuals_programs_compile(folder, block):
+    tree = pt.fit(pt.example("penguins"), pt.Cart(max_depth=2))
+    header = pt.to_c(tree, "penguin", **[{}, {"numbers": "float", "categories": "enum"}][block])
+    body = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "embedding.md").read_text("utf-8"), re.DOTALL)[block]
+    body = body.replace('#include "penguin.h"', "")
+    for missing in "PENGUIN_MISSING", "NAN":
+        source = f"void open_the_gate(void); void use(void) {{{body.replace('PENGUIN_MISSING', missing)}}}"
+        assert compiles(header, folder, "gcc", "-Wno-unused-variable", source=source)

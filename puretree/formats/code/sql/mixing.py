@@ -77,7 +77,9 @@ class Queries(Mixer):
 
     def winner(self, votes: Sequence[str]) -> str:
         own = self.own
-        return f"(WITH {own}votes({own}rank, {own}total) AS (VALUES {_rows(enumerate(votes))})\n{self._best()})"
+        # Not VALUES, whose expressions PostgreSQL would prepare anew for each row.
+        rows = "\nUNION ALL ".join(f"SELECT {rank}, {total}" for rank, total in enumerate(votes))
+        return f"(WITH {own}votes({own}rank, {own}total) AS ({rows})\n{self._best()})"
 
     def walked_winner(self) -> str:
         own = self.own
