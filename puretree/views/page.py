@@ -1,11 +1,12 @@
 """`report`: one offline page, which leads with how good the tree is and ends with the data."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import overload
 
 from attrs import evolve
 
-from puretree.base.errors import OptionError
+from puretree.base.errors import DataWarning, OptionError
 from puretree.base.executors import Executor, expect_executor
 from puretree.base.progress import Progress, expect_progress
 from puretree.base.scalars import Foreign
@@ -158,7 +159,9 @@ def _as_text(tree: Tree) -> str:
 def _segments(model: Model, data: Dataset, is_training: bool) -> Iterator[str]:
     if len(model.trees) > 1:
         return
-    found = segments(model.trees[0], data)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)  # Scoring these rows has given them.
+        found = segments(model.trees[0], data)
     about = f"Each leaf's part of the {count_text(len(data), 'row')} that were scored."
     if is_training:
         blank = (evolve(row, training_share=None, training_rate=None, training_mean=None) for row in found)
