@@ -1,1 +1,1 @@
-"""How good a tree is: metrics, ROC curves, importances and cross-validation."""
+"""How good a model is: metrics, ROC curves, importances and cross-validation."""

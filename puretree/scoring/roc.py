@@ -80,7 +80,7 @@ def roc_curve(y_true: object, scores: object, label: Value = None, *, weights: o
     label = labels[-1] if label is None else label
     given = [row.get(label, 0) if isinstance(row, Mapping) else row for row in as_list(scores, "scores")]
     numbers = complete_column(given, "scores", len(truth))
-    if numbers.holds == "text":
+    if isinstance(numbers.values[0], str):
         raise DataError(f"scores must be numbers or mappings of probabilities, not {brief(given[0])}")
     rows = list(zip(numbers.values, truth, row_weights(weights, len(truth))))
     curve = curve_of(

@@ -31,7 +31,7 @@ summary { cursor: pointer; margin: 0.6em 0; }
 .lines p { margin: 0; max-width: none; white-space: pre-wrap; padding-left: 2ch; text-indent: -2ch; }
 .lines div { border-left: 1px solid #8886; padding-left: 1.5ch; overflow: visible; }
 @media (max-width: 700px), print {
-  figure svg { min-width: 0 !important; }
+  body > figure svg { min-width: 0 !important; }
   th, td { padding: 2px 5px; }
   details.unfolds::details-content { content-visibility: visible; }
 }
@@ -43,7 +43,7 @@ summary { cursor: pointer; margin: 0.6em 0; }
   .cards thead { display: none; }
   .cards td { border: 0; padding: 0 1em 0 0; }
   .cards td::before { content: attr(data-name) " "; opacity: 0.65; }
-  .cards .head { order: -1; flex-basis: 100%; font-weight: 600; overflow-wrap: anywhere; }
+  .cards .head { order: -1; flex-basis: 100%; background: #8882; padding: 2px 4px; overflow-wrap: anywhere; }
   .cards .head::before { content: none; }
 }
 @media print {

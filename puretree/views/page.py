@@ -58,10 +58,11 @@ def report(*given: Foreign, **options: Foreign) -> Page:
     >>> "Held-out scores" in str(report(iris)), "Segments" in str(report(fit(iris), iris))
     (True, True)
     """
-    return _report_on_model(*given, **options) if given and isinstance(given[0], Model) else _fit(*given, **options)
+    has_model = given and isinstance(given[0], Model)
+    return _report_on_model(*given, **options) if has_model else _report_on_data(*given, **options)
 
 
-def _fit(
+def _report_on_data(
     data: Dataset,
     learner: Learner | None = None,
     *,
@@ -145,15 +146,16 @@ def _model(model: Model, about: str) -> Iterator[str]:
     yield figure(draw(tree, max_depth=depth))
     if depth < readable_depth(tree):
         yield html.folded("A wider picture, with more levels", figure(draw(tree)))
-    yield _as_text(tree)
+    if tree.n_nodes > MOST_UNFOLDED_LINES:
+        yield _as_text(tree, MOST_UNFOLDED_LINES // 2, unfolds=True)
+    yield _as_text(tree, MOST_TREE_LINES, unfolds=tree.n_nodes <= MOST_UNFOLDED_LINES)
 
 
-def _as_text(tree: Tree) -> str:
+def _as_text(tree: Tree, most_lines: int, unfolds: bool) -> str:
     depths = sorted(tree.outline.depths)
-    depth = max(1, depths[MOST_TREE_LINES] - 1) if len(depths) > MOST_TREE_LINES else None
-    summary = f"The tree as text, cut at depth {depth}" if depth else "The tree as text"
-    lines = html.indented(tree_text(tree, depth))
-    return html.folded(summary, lines, unfolds=tree.n_nodes <= MOST_UNFOLDED_LINES)
+    depth = max(1, depths[most_lines] - 1) if len(depths) > most_lines else None
+    summary = f"The tree as text, down to depth {depth}" if depth else "The tree as text"
+    return html.folded(summary, html.indented(tree_text(tree, depth)), unfolds=unfolds)
 
 
 def _segments(model: Model, data: Dataset, is_training: bool) -> Iterator[str]:

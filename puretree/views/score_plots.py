@@ -7,6 +7,7 @@ from puretree.base.errors import DataError, OptionError
 from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, value_text
 from puretree.data.table import Dataset, expect_dataset
+from puretree.learners.auto import Auto
 from puretree.learners.fit import fit
 from puretree.learners.protocol import Learner, as_method, expect_learner, learner_text
 from puretree.learners.pruned import pruning_table
@@ -131,9 +132,9 @@ def depth_curves(
     return canvas.picture()
 
 
-def pruning_curve(source: Dataset | PruningTable, learner: Value = None) -> Picture:
-    """Draw cross-validated error against leaves: for data and a learner, or for their `pruning_table`."""
-    table = source if isinstance(source, PruningTable) else pruning_table(source, learner)
+def pruning_curve(source: Dataset | PruningTable, learner: Learner | None = None) -> Picture:
+    """Draw cross-validated error against leaves: for data and a learner (or `Auto`), or for their `pruning_table`."""
+    table = source if isinstance(source, PruningTable) else pruning_table(source, learner or Auto())
     most = table.rows[0].n_leaves
     marks = [size for power in range(8) for size in (10**power, 2 * 10**power, 5 * 10**power) if size <= most]
     reach = log10(max(most, 2))

@@ -2,9 +2,12 @@ import re
 from random import Random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import puretree as pt
 from puretree.data import summary
+from puretree.testing import rows_for, trees
 from tests.support import column, table
 from tests.views.support import Page
 
@@ -88,3 +91,15 @@ def test_a_users_own_learners_get_a_page():
     for learner in Stump(), pt.Pruned(Stump()):
         assert "How the first split was chosen" in Page(pt.report(table("iris"), learner)).texts
     assert "accuracy 0.3333 (50 of 150 right)" in Page(pt.report(table("iris"), Fixed())).texts
+
+
+@given(trees(blending=True, probabilities=True, costs=True) | trees(task="regression"), st.data())
+@settings(max_examples=25)
+@pytest.mark.filterwarnings("ignore::puretree.DataWarning")
+def test_any_tree_gets_a_page(tree, draws):
+    targets = st.sampled_from(tree.classes or [0, 1.5])
+    names = [feature.name for feature in tree.features]
+    rows = draws.draw(st.lists(st.tuples(rows_for(tree), targets), min_size=1, max_size=6))
+    records = [{name: row[name] for name in names} | {tree.target: target} for row, target in rows]
+    assert not re.search(r"\b(nan|inf)\b", str(pt.report(tree, records)))
+    assert sum(segment.rows for segment in pt.segments(tree, records)) == len(rows)
