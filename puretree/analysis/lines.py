@@ -7,4 +7,4 @@ WIDEST = 400  # A few rows of a terminal. Ordinary rules stay on one line each, 
 
 def wrapped(line: str) -> str:
     """Continue a very long line on indented ones. Nothing is cut, since half a rule would be a false one."""
-    return fill(line, WIDEST, subsequent_indent="    ", break_on_hyphens=False)
+    return line if len(line) <= WIDEST else fill(line, WIDEST, subsequent_indent="    ", break_on_hyphens=False)
