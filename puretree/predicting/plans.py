@@ -5,6 +5,7 @@ Any row that it is not sure of goes the general way, through `checked_row` and `
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from math import nan
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -71,51 +72,66 @@ class Predictor:
         plan = self._by_position if is_sequence else self._by_name
         if not ((is_sequence or kind is dict) and plan.is_plain(row)):
             row, plan = checked_row(self._model, row), self._by_name
-        found = []
-        for tree, step in zip(self._model.trees, plan.roots):
-            key, cut, low, high, missing = step
-            while key is not None:
-                if (cell := row[key]) is None or cell != cell:
-                    key, cut, low, high, missing = missing
-                else:
-                    key, cut, low, high, missing = low.get(cell, high) if cut is None else low if cell <= cut else high
-            found.append(high or reach(tree, checked_row(self._model, row)))
-        return found
+        ends = zip(self._model.trees, map(_end, plan.roots, repeat(row)))
+        return [leaf or reach(tree, checked_row(self._model, row)) for tree, (_, _, _, leaf, _) in ends]
 
     def one(self, row: Row) -> Value:
-        """Predict for a row. One with no gaps goes down a lone tree without a check at each step."""
+        return prediction(self._model, *self.reaches(row))
+
+    def many(self, rows: object) -> list[Value] | None:
+        """Predict for all rows at once, or give None if there is no quick way to."""
+        return None
+
+
+class _LonePredictor(Predictor):
+    """A row with no gaps goes down a lone tree without a check at each step."""
+
+    @cached_property
+    def _start_by_position(self) -> tuple[Step, Getter | None, Getter | None]:
+        [root], numbers, texts = self._by_position
+        return root, numbers, texts
+
+    @cached_property
+    def _start_by_name(self) -> tuple[Step, Getter | None, Getter | None]:
+        [root], numbers, texts = self._by_name
+        return root, numbers, texts
+
+    def one(self, row: Row) -> Value:
         kind = type(row)
         if (kind is list or kind is tuple) and len(row) == self._width:
-            roots, numbers, texts = self._by_position
+            (key, cut, low, high, _), numbers, texts = self._start_by_position
         elif kind is dict:
-            roots, numbers, texts = self._by_name
+            (key, cut, low, high, _), numbers, texts = self._start_by_name
         else:
-            return prediction(self._model, *self.reaches(row))
+            return Predictor.one(self, row)
         try:
             # A sum fails on text and None, and keeps a NaN or a foreign type; a join fails on all but text.
             total: float = sum(row if numbers is None else numbers(row))
             if texts is not None:
                 "".join(texts(row))
-            [(key, cut, low, high, _)] = roots
         except _UNSUMMABLE:
             total = nan
         if not ((type(total) is float and total == total) or type(total) is int):
-            return prediction(self._model, *self.reaches(row))
+            return self._with_gaps(row, self._by_name if kind is dict else self._by_position)
         while key is not None:
             key, cut, low, high, _ = low.get(row[key], high) if cut is None else low if row[key] <= cut else high
         return low
 
+    def _with_gaps(self, row: Row, plan: _Plan) -> Value:
+        _, _, answer, leaf, _ = _end(plan.roots[0], row) if plan.is_plain(row) else _BLEND
+        return answer if leaf else Predictor.one(self, row)
+
     def many(self, rows: object) -> list[Value] | None:
-        """Predict for a list of sequences of numbers, checked all at once, or give None for any other rows."""
+        """A list of sequences of numbers is checked all at once."""
         if (
             type(rows) is not list
             or not {list, tuple}.issuperset(map(type, rows))
             or set(map(len, rows)) != {self._width}
         ):
             return None
-        (root, *others), numbers, _ = self._by_position
+        root, numbers, _ = self._start_by_position
         try:
-            total = sum(map(sum, rows)) if numbers is None and not others else nan
+            total = sum(map(sum, rows)) if numbers is None else nan
         except _UNSUMMABLE:
             return None
         if type(total) not in (int, float) or total != total:
@@ -129,9 +145,23 @@ class Predictor:
         return answers
 
 
+def _end(step: Step, row: Row) -> Step:
+    """Follow a plain row, which may have gaps, to its leaf or to `_BLEND`."""
+    key, cut, low, high, missing = step
+    while key is not None:
+        if (cell := row[key]) is None or cell != cell:
+            step = missing
+        else:
+            step = low.get(cell, high) if cut is None else low if cell <= cut else high
+        key, cut, low, high, missing = step
+    return step
+
+
 def predictor(model: Model) -> Predictor:
     """Return the model's one `Predictor`."""
-    found: Predictor = expect_model(model).memo.get(Predictor) or model.memo.setdefault(Predictor, Predictor(model))
+    if Predictor not in expect_model(model).memo:
+        model.memo[Predictor] = (_LonePredictor if len(model.trees) == 1 else Predictor)(model)
+    found: Predictor = model.memo[Predictor]
     return found
 
 

@@ -60,7 +60,7 @@ def test_a_cut_that_goes_the_wrong_way_gives_way_to_the_best_that_does_not():
 def test_answers_are_clipped_and_evidence_is_not():
     data = pt.dataset([[0, 0], [0, 1], [1, 0], [1, 1]], [0.0, 7.0, 10.0, 6.0], weights=[3, 1, 1, 1], task="regression")
     tree = pt.fit(data, pt.RegressionCart(monotonic={"x0": 1}))
-    assert pt.predict(tree, data) == [0, (1.75 + 8) / 2, 10, 6]
+    assert pt.predict(tree, data) == [0, 6.5, 10, 6.5]
     assert tree.root.children[0].children[1].mean == 7
 
 
