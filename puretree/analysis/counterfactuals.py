@@ -9,7 +9,7 @@ from puretree.analysis.outcomes import outcome_test
 from puretree.analysis.regions import Region, Wanted, free_region, named_feature, shared_features, whole_row
 from puretree.analysis.walker import Walker
 from puretree.base.scalars import Value
-from puretree.data.build import name_list
+from puretree.data.roles import name_list
 from puretree.model.features import Feature
 from puretree.model.nodes import Split
 from puretree.model.routing import prediction

@@ -81,6 +81,9 @@ def chosen_learner(arguments: Namespace, data: Dataset) -> Learner:
     flags = {name: value for name in (*_OPTIONS, "prune", "one_se") if (value := getattr(arguments, name)) is not None}
     if arguments.monotonic:
         flags["monotonic"] = dict(map(_direction, arguments.monotonic))
+        for name, direction in flags["monotonic"].items():
+            subject = f"the probability of {value_text(data.classes[-1])}" if data.classes else "the prediction"
+            note(f"monotonic: {subject} never {'falls' if direction > 0 else 'rises'} as {value_text(name)} grows")
     only_carts = flags.keys() & {*options_of(Cart), "prune", "one_se"} - options_of(Auto).keys()
     return _MAKERS[arguments.learner or ("cart" if only_carts else "auto")](flags, arguments, data)
 

@@ -28,6 +28,8 @@ child). A leaf is (None, None, prediction, its `Reach`, None).
 
 Getter = Callable[[Row], Sequence[Value]]
 
+Start = tuple[Step, Getter | None, Getter | None]
+
 _BLEND: Step = (None, None, None, None, None)
 _UNSUMMABLE = (TypeError, KeyError, ArithmeticError, ValueError)
 _NUMBER_TYPES = frozenset({float, int, bool, type(None)})
@@ -86,22 +88,23 @@ class Predictor:
 class _LonePredictor(Predictor):
     """A row with no gaps goes down a lone tree without a check at each step."""
 
-    @cached_property
-    def _start_by_position(self) -> tuple[Step, Getter | None, Getter | None]:
-        [root], numbers, texts = self._by_position
-        return root, numbers, texts
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        # The plans again, as plain attributes and bare tuples, which are read quicker.
+        self._sequence_start: Start | None = None
+        self._dict_start: Start | None = None
 
-    @cached_property
-    def _start_by_name(self) -> tuple[Step, Getter | None, Getter | None]:
-        [root], numbers, texts = self._by_name
+    def _start(self, by_name: bool) -> Start:
+        [root], numbers, texts = self._by_name if by_name else self._by_position
+        setattr(self, "_dict_start" if by_name else "_sequence_start", (root, numbers, texts))
         return root, numbers, texts
 
     def one(self, row: Row) -> Value:
         kind = type(row)
         if (kind is list or kind is tuple) and len(row) == self._width:
-            (key, cut, low, high, _), numbers, texts = self._start_by_position
+            (key, cut, low, high, _), numbers, texts = self._sequence_start or self._start(by_name=False)
         elif kind is dict:
-            (key, cut, low, high, _), numbers, texts = self._start_by_name
+            (key, cut, low, high, _), numbers, texts = self._dict_start or self._start(by_name=True)
         else:
             return Predictor.one(self, row)
         try:
@@ -129,7 +132,7 @@ class _LonePredictor(Predictor):
             or set(map(len, rows)) != {self._width}
         ):
             return None
-        root, numbers, _ = self._start_by_position
+        root, numbers, _ = self._sequence_start or self._start(by_name=False)
         try:
             total = sum(map(sum, rows)) if numbers is None else nan
         except _UNSUMMABLE:

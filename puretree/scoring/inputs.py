@@ -4,11 +4,11 @@ from collections.abc import Sized
 from warnings import warn
 
 from puretree.base.errors import DataError, DataWarning, listing
-from puretree.data.build import check_numeric
 from puretree.data.column_checks import Cells, checked_cells, checked_weights
 from puretree.data.frames import raw_column
 from puretree.data.like import dataset_like
 from puretree.data.table import Dataset, expect_dataset
+from puretree.data.tasks import check_numeric
 from puretree.model.forest import Model
 
 

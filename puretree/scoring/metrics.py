@@ -9,9 +9,9 @@ from attrs import evolve
 from puretree.base.errors import DataError, brief
 from puretree.base.options import one_of
 from puretree.base.scalars import Value, tidy
-from puretree.data.build import check_numeric, infer_task
 from puretree.data.column_checks import Cells
 from puretree.data.frames import as_list
+from puretree.data.tasks import check_numeric, infer_task
 from puretree.model.answers import Shares
 from puretree.model.forest import Model
 from puretree.model.values import Counts, FrozenMap, Task, distinct

@@ -9,7 +9,7 @@ from random import Random
 from puretree.base.errors import DataError, OptionError
 from puretree.base.scalars import Value
 from puretree.base.wording import amount_text, value_text
-from puretree.data.build import name_list
+from puretree.data.roles import name_list
 from puretree.data.summary import Description, describe
 from puretree.data.table import Dataset, expect_dataset
 from puretree.views.axes import Axes, Key, Scale, bars, finish, grid, linear, mark, swatches

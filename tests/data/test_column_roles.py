@@ -10,8 +10,8 @@ import pyarrow as pa
 import pytest
 
 import puretree as pt
-from puretree.data.build import as_classes
 from puretree.data.column_rules import RULES
+from puretree.data.tasks import as_classes
 from tests.support import ROOT, column, csv
 
 

@@ -1,5 +1,5 @@
 from concurrent.futures import ProcessPoolExecutor
-from math import log
+from math import log, log2
 from random import Random
 
 import pytest
@@ -128,8 +128,8 @@ def test_the_pruning_table_has_the_sizes_that_were_tried():
     assert sizes == sorted(sizes, reverse=True)
     assert (sizes[-1], sizes[found.chosen]) == (1, found.tree.n_leaves)
     assert found.tree == pt.fit(table("pima"), pt.Auto())
-    assert found[-1].error == pytest.approx(2 * 268 * 500 / 768**2, rel=1e-3)  # The Brier loss of guessing.
-    assert found[found.chosen].error <= min(row.error for row in found) + 0.0025 * found[-1].error
+    assert found[-1].error == pytest.approx(268 * 500 / 768**2, rel=1e-3)  # The Brier score of guessing.
+    assert found[found.chosen] == min(found, key=lambda row: row.error + 0.0025 * found[-1].error * log2(row.n_leaves))
 
 
 @pytest.mark.parametrize("classes", [0, 3])

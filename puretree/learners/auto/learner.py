@@ -1,6 +1,7 @@
 """`Auto`: grow one tree on all rows and one for each fold, and let the folds choose its size and smoothing."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import fsum, hypot, inf, sqrt
 from typing import ClassVar, NamedTuple
 
@@ -76,19 +77,19 @@ class Auto(Method):
             _Fold(rival, held, fold_losses(rival, data, held, tried, row_weight))
             for rival, (_, held) in zip(rivals, parts)
         ]
-        largest = next(at for at, step in enumerate(path) if step.n_leaves <= (self.max_leaf_nodes or step.n_leaves))
-        size, smoothing = choose([fold.losses for fold in folds], largest)
+        best_size = partial(choose, leaves=[step.n_leaves for step in path], most_leaves=self.max_leaf_nodes)
+        size, smoothing = best_size([fold.losses for fold in folds])
         chosen = self._finished(cut_at(tree, alphas, path[size].alpha), SMOOTHINGS[smoothing] * row_weight)
 
         def held_out() -> HeldOut:
             trees = []
             for fold in folds:
-                size, smoothing = choose([other.losses for other in folds if other is not fold], largest)
+                size, smoothing = best_size([other.losses for other in folds if other is not fold])
                 cut = cut_at(fold.tree, squared_error_alphas(fold.tree), tried[size] if size + 1 < len(path) else inf)
                 trees.append(self._finished(cut, SMOOTHINGS[smoothing] * row_weight))
             return _held_out(data, places, trees, [fold.held for fold in folds])
 
-        measure = "Brier loss" if data.classes else "mean squared error"
+        measure = "Brier score" if data.classes else "mean squared error"
         return Fitted(chosen, PruningTable(_sizes(data, path, tried, folds), size, chosen, measure), held_out)
 
     def _finished(self, tree: Tree, prior_weight: float) -> Tree:
@@ -113,7 +114,8 @@ def _sizes(
     data: Dataset, path: Sequence[PathStep], tried: Sequence[float], folds: Sequence[_Fold]
 ) -> tuple[PruningRow, ...]:
     """Return each size with its best smoothing. The standard error is that of the folds' mean losses."""
-    weights = [fsum(pick(data.weights, fold.held)) for fold in folds]
+    counted = 2 if len(data.classes) == 2 else 1  # The Brier score of two classes counts only one of them.
+    weights = [counted * fsum(pick(data.weights, fold.held)) for fold in folds]
     rows = []
     for size, (loss, smoothing) in enumerate(best_smoothings([fold.losses for fold in folds])):
         mean = loss / fsum(weights)

@@ -5,7 +5,7 @@ An error rate cannot see a split that moves a risk from 2% to 30%. The squared e
 
 from collections import Counter
 from collections.abc import Sequence
-from math import fsum
+from math import fsum, log2
 from typing import NamedTuple
 
 from puretree.data.table import Dataset
@@ -19,8 +19,8 @@ from puretree.model.tree import Tree
 SMOOTHINGS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
 """How many rows' worth a node may lean on its parent."""
 
-MARGIN_OF_LOSS, MARGIN_OF_GAIN = 0.0025, 0.05
-"""A smaller tree may lose this share of the root's loss, or this share of what the best tree gains, if that is less."""
+DOUBLING_OF_LOSS, DOUBLING_OF_GAIN = 0.0025, 0.05
+"""Twice the leaves must save this share of the root's loss, or of what the best tree gains, if that is less."""
 
 Losses = list[list[float]]
 """A sum of squared errors for each smoothing, and within that for each size."""
@@ -62,10 +62,12 @@ def best_smoothings(folds: Sequence[Losses]) -> list[tuple[float, int]]:
     return [(least := min(losses), losses.index(least)) for losses in zip(*totals)]
 
 
-def choose(folds: Sequence[Losses], largest: int) -> Choice:
-    """Return the smallest tree that comes within a margin of the best, from position `largest` of the path on."""
+def choose(folds: Sequence[Losses], leaves: Sequence[int], most_leaves: int | None) -> Choice:
+    """Return the size with the least loss, once each has paid for its `leaves`. The smaller wins a tie."""
     sizes = best_smoothings(folds)
-    (root, _), (best, _) = sizes[-1], min(sizes[largest:])
-    good_enough = best + min(MARGIN_OF_LOSS * abs(root), MARGIN_OF_GAIN * (root - best))
-    size = max(at for at, (loss, _) in enumerate(sizes) if loss <= good_enough)
-    return Choice(size, sizes[size][1])
+    losses = {at: loss for at, (loss, _) in enumerate(sizes) if leaves[at] <= (most_leaves or leaves[at])}
+    root = losses[len(sizes) - 1]
+    price = min(DOUBLING_OF_LOSS * abs(root), DOUBLING_OF_GAIN * (root - min(losses.values())))
+    size = min(reversed(losses), key=lambda at: losses[at] + price * log2(leaves[at]))
+    _, smoothing = sizes[size]
+    return Choice(size, smoothing)
