@@ -9,6 +9,8 @@ from puretree.base.errors import OptionError, PuretreeError
 from puretree.base.executors import Executor
 from puretree.base.options import whole
 from puretree.base.scalars import Value
+from puretree.base.wording import value_text
+from puretree.cli.output import note
 from puretree.data.table import Dataset
 from puretree.data.tasks import as_classes
 from puretree.learners.auto.learner import FEWEST_ROWS, Auto

@@ -11,7 +11,7 @@ from puretree.base.errors import DataError, OptionError, brief, listing
 from puretree.base.files import FileError, FilePath, read_bytes, write_text
 from puretree.base.limits import MAX_CLASSES, MAX_COLUMNS, MAX_MODEL_BYTES
 from puretree.base.scalars import Value
-from puretree.model.features import Feature
+from puretree.model.features import FLAGS, Feature
 from puretree.model.forest import Forest, Model, expect_model
 from puretree.model.nodes import FIGURES, Leaf, Node, Split, figures
 from puretree.model.reading import Reading
@@ -123,7 +123,7 @@ def _model(document: Record) -> Model:
     _expect(document, "the model file", (*_HEAD, "trees" if "trees" in document else "nodes"), _FACTS)
     _check_limits(columns=len(document["features"]), classes=len(document["classes"]))
     features = [
-        Feature(**_expect(record, f"feature {number}", ("name", "kind"), ("values", "ordered", "partial")))
+        Feature(**_expect(record, f"feature {number}", ("name", "kind"), ("values", *FLAGS)))
         for number, record in enumerate(document["features"])
     ]
     classes, facts = distinct(document["classes"], "the classes"), _read_facts(document)

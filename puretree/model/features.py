@@ -1,6 +1,6 @@
 """A tree's columns, and how they and its classes follow from, and must agree with, its nodes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 from attrs import evolve, field, frozen
@@ -14,6 +14,7 @@ from puretree.model.values import distinct
 
 Kind = Literal["number", "category"]
 
+FLAGS = ("ordered", "partial", "of_numbers")
 MOST_LISTED_VALUES = 50  # A column with more may hold names or addresses, which a model should not give away.
 
 
@@ -27,7 +28,8 @@ class Feature:
     """A column: its name, its kind and, for a category, its values in order.
 
     If it is `ordered`, that order means something, and a test parts a first run of the values from the rest. If it
-    is `partial`, the training data had more values, and only those that a test names are listed.
+    is `partial`, the training data had more values, and only those that a test names are listed. If that leaves none,
+    `of_numbers` says that they were numbers and not text.
 
     >>> Feature("sky", "category", ("rain", "sun")).values
     ('rain', 'sun')
@@ -38,6 +40,7 @@ class Feature:
     values: tuple[Value, ...] = field(default=(), converter=_values)
     ordered: bool = field(default=False, kw_only=True)
     partial: bool = field(default=False, kw_only=True)
+    of_numbers: bool = field(default=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -46,12 +49,12 @@ class Feature:
             raise DataError(f"the kind of {self.name!r} is 'number' or 'category', not {brief(self.kind)}")
         if self.is_number and self.values:
             raise DataError(f"{self.name!r} is a number, so it cannot list values")
-        for name, flag in ("ordered", self.ordered), ("partial", self.partial):
-            if type(flag) is not bool or (flag and self.is_number):
+        for name in FLAGS:
+            if type(flag := getattr(self, name)) is not bool or (flag and self.is_number):
                 raise DataError(f"{self.name!r} cannot have {name}={brief(flag)}; a category may have True")
 
     def __repr__(self) -> str:
-        flags = "".join(f", {name}=True" for name in ("ordered", "partial") if getattr(self, name))
+        flags = "".join(f", {name}=True" for name in FLAGS if getattr(self, name))
         return f"Feature(name={self.name!r}, kind={self.kind!r}, values={self.values!r}{flags})"
 
     @property
@@ -68,10 +71,12 @@ class Feature:
 
     @property
     def holds(self) -> str | None:
-        """What its cells are: "text", "booleans" or "numbers"; None for a category that lists no value."""
+        """What its cells are: "text", "booleans" or "numbers"; None for a category that never had a value."""
         if self.is_number:
             return "numbers"
-        return TYPE_NAMES[type(self.values[0])] if self.values else None
+        if self.values:
+            return TYPE_NAMES[type(self.values[0])]
+        return "numbers" if self.of_numbers else "text" if self.partial else None
 
 
 def infer_features(nodes: Iterable[Node]) -> tuple[Feature, ...]:
@@ -101,12 +106,14 @@ def without_unnamed_values(features: Sequence[Feature], nodes: Iterable[Node]) -
     for node in nodes if named else ():
         if isinstance(node, Split) and node.test.feature in named:
             named[node.test.feature].update(named_values(node.test))
-    return tuple(
-        evolve(f, values=[value for value in f.values if value in named[f.name]], partial=True)
-        if f.name in named and len(named[f.name]) < len(f.values)
-        else f
-        for f in features
-    )
+    return tuple(_listing_only(named[f.name], f) if f.name in named else f for f in features)
+
+
+def _listing_only(named: Collection[Value], feature: Feature) -> Feature:
+    if len(named) == len(feature.values):
+        return feature
+    values = [value for value in feature.values if value in named]
+    return evolve(feature, values=values, partial=True, of_numbers=not values and not feature.is_text)
 
 
 def infer_classes(nodes: Sequence[Node]) -> tuple[Value, ...]:

@@ -155,3 +155,10 @@ def test_a_model_keeps_no_address_that_it_does_not_test(learner):
 def test_a_long_list_of_values_is_cut_short_in_the_text():
     tree = pt.fit(column([f"value {n}" for n in range(2000)], "ab" * 1000))
     assert max(map(len, str(tree).splitlines())) < 300
+
+
+@pytest.mark.parametrize(("spell", "field"), [(str, "const char *zip;"), (int, "double zip;")])
+def test_a_column_whose_values_are_all_left_out_keeps_its_type(spell, field):
+    rows = [[n, spell(n % 100)] for n in range(200)]
+    tree = pt.fit(pt.dataset(rows, "a" * 100 + "b" * 100, names=["n", "zip"], categorical=["zip"]))
+    assert (tree.features[1].values, field in pt.to_c(pt.from_json(pt.to_json(tree)))) == ((), True)

@@ -37,6 +37,7 @@ from puretree.predicting.tables import predict, sparse_probabilities
 FEWEST_INVENTED, JUDGES = 6000, 2000
 """The invented rows that the tree grows on, unless the table has more, and those that choose its size."""
 
+OWN_SHARE = 0.25  # Of a real row's label. With more, the noise of a rare class drowns what the forest knows.
 FEWEST_IN_LEAF = 5
 MARGIN = 0.005  # Of the root's loss: what a smaller tree may lose against the best.
 
@@ -76,7 +77,7 @@ class Distilled(Method):
         pupils = evolve(pupils, weights=(*(weight / mean_weight for weight in real.weights), *[1] * count))
         labels = _answers(forest, pupils)
         for row, truth in truths(real, range(len(real))).items():
-            labels[row] = _halfway(labels[row], truth)
+            labels[row] = _blended(labels[row], truth)
         tree = self._cut(_grown(pupils, labels, stage(progress, 1, 2)), judges, _answers(forest, judges))
         tree = with_answers(refitted(tree, real), own_parts(tree))
         progress(1.0)
@@ -115,9 +116,9 @@ def _answers(teacher: Model, data: Dataset) -> list[Truth]:
     return [[(parts[label], p) for label, p in shares.items()] for shares in sparse_probabilities(teacher, data)]
 
 
-def _halfway(one: Truth, other: Truth) -> Truth:
-    ours, theirs = dict(one), dict(other)
-    return [(part, (ours.get(part, 0) + theirs.get(part, 0)) / 2) for part in sorted(ours | theirs)]
+def _blended(teachers: Truth, own: Truth) -> Truth:
+    theirs, ours = dict(teachers), dict(own)
+    return [(p, (1 - OWN_SHARE) * theirs.get(p, 0) + OWN_SHARE * ours.get(p, 0)) for p in sorted(theirs | ours)]
 
 
 def _grown(data: Dataset, labels: Sequence[Truth], progress: Progress) -> Tree:
