@@ -5,6 +5,8 @@ from math import inf
 from typing import TypeAlias
 from warnings import warn
 
+from attrs import evolve
+
 from puretree.analysis.domains import UNSEEN, Choice, Domain, Interval
 from puretree.base.errors import DataError, DataWarning, OptionError, brief, listing
 from puretree.base.options import one_of
@@ -36,9 +38,8 @@ def shared_features(*trees: Tree) -> dict[str, Feature]:
                 raise DataError(f"the feature {feature.name!r} is not of the same kind and type in both trees")
             elif other != feature:
                 values = dict.fromkeys(other.values + feature.values)
-                found[feature.name] = Feature(
-                    feature.name, other.kind, values, partial=other.partial or feature.partial
-                )
+                partial = other.partial or feature.partial
+                found[feature.name] = evolve(other, values=values, ordered=False, partial=partial)
     return found
 
 

@@ -30,8 +30,7 @@ class RowType:
         self._form, self._as_codes = form, as_codes
         self._columns = [feature.name for feature in features]
         self._fields = field_names(self._columns)
-        # A partial column may list no value to show its type, and one with so many values is nearly always text.
-        texts = [feature for feature in features if feature.is_text or (feature.partial and not feature.values)]
+        texts = [feature for feature in features if feature.is_text]
         self._codes = {f.name: {value: code for code, value in enumerate(f.values, FIRST_CODE)} for f in texts}
         code_type = narrowest([FIRST_CODE - 1 + len(feature.values) for feature in texts])
         self._text_type = code_type if as_codes else "const char *"
