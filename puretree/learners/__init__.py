@@ -3,9 +3,14 @@
 To see how a CART tree grows, read these in order:
 
 1. `impurity`: how mixed a node is.
-2. `grower`: the loop, which asks a learner to `decide` at each node.
+2. `grower`: the recursion, which asks a learner to `decide` at each node.
 3. `cart`: CART's `decide`, which takes the best candidate of the node's sample.
-4. `sweep`: how the best candidate is found.
+4. `sweep`: which candidate is best. `Cart(criterion=gini)` runs this plain search, and `Cart()` a quicker one with
+   the same result.
 
-`id3` and `c45` are other `decide`s. `search/` holds the machinery under them, which a first reading can leave closed.
+They are joined like this: `fit(data, learner)` ends in `Greedy.grow`, which asks the learner for its `root` sample
+and then for its `tree`, and that calls the grower.
+
+`id3` and `c45` are other `decide`s. `search/` holds the machinery. Of that, a first reading needs at most the class
+`Sample` in `search/sample`.
 """

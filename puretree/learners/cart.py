@@ -29,7 +29,7 @@ IMPURITIES: Mapping[str, Criterion] = {"gini": gini, "entropy": entropy}
 
 
 @frozen(kw_only=True)
-class CartOptions(Greedy[Sample]):
+class CartBase(Greedy[Sample]):
     """What `Cart` and `RegressionCart` share. The limits have scikit-learn's names and meanings."""
 
     max_depth: int | None = option(None, whole(0, optional=True))
@@ -83,7 +83,7 @@ class CartOptions(Greedy[Sample]):
 
 @new_fields_take_defaults
 @frozen(kw_only=True)
-class Cart(CartOptions):
+class Cart(CartBase):
     """Binary classification trees. `criterion` is "gini", "entropy", or any function of a `Counter`.
 
     >>> from puretree import example, fit
@@ -101,7 +101,7 @@ class Cart(CartOptions):
 
 @new_fields_take_defaults
 @frozen(kw_only=True)
-class RegressionCart(CartOptions):
+class RegressionCart(CartBase):
     """Binary trees for a numeric target.
 
     `criterion` is "squared_error", "absolute_error", "poisson", or a function of a `Counter` of targets.

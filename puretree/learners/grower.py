@@ -1,6 +1,6 @@
-"""The grower: the one loop under CART, ID3, C4.5 and every other greedy learner. It takes three things.
+"""The grower: the one recursion under CART, ID3, C4.5 and every other greedy learner. It takes three things.
 
-A *sample* is the rows at one node. It knows the `leaf` that they would make.
+A *sample* is all the rows at one node. It knows the `leaf` that they would make.
 A *candidate* is a test that could part those rows, such as `petal_length <= 2.45`.
 A learner's *decide* looks at a sample. It divides it by a candidate, or says why growth stops there.
 """
@@ -17,8 +17,14 @@ Decide = Callable[[AnySample], Division[AnySample] | str]
 def grow(root: AnySample, decide: Decide[AnySample]) -> Node:
     """Grow a tree from the sample of all rows.
 
-    `unfold` is the recursion, with its own stack so that depth is no limit. Given a leaf, it stops. Given a
-    `Division`, it calls `step` on each child's sample, and builds the split from the subtrees that come back.
+    `unfold` does the following, but with its own stack, so that no tree is too deep:
+
+        def subtree(sample):
+            decision = decide(sample)
+            if isinstance(decision, str):
+                return sample.leaf
+            build, children = decision
+            return build([subtree(child) for child in children])
 
     >>> from puretree import example, plain_sample
     >>> def stump(sample):

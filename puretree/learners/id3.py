@@ -49,14 +49,18 @@ class Id3(Greedy[Sample]):
             return f"it is at max_depth={self.max_depth}"
         if len(sample.rows) < self.min_samples_split:
             return f"it has fewer rows than min_samples_split={self.min_samples_split}"
-        columns = range(len(sample.features))
-        offers = [offer for column in columns if (offer := column_offer(sample, column, self.thresholds))]
+        offers = [offer for offer in self.offers(sample) if offer]
         if not offers:
             return NO_CANDIDATE
-        scores, slack = [self.score(sample, offer) for offer in offers], rounding(sample.leaf)
-        if self.min_gain is not None and max(scores) - slack <= self.min_gain:
+        scores = [self.score(sample, offer) for offer in offers]
+        slack = rounding(sample.leaf)  # Scores this close tie.
+        if self.min_gain is not None and max(scores) <= self.min_gain + slack:
             return f"no test scores above min_gain={self.min_gain}"
         return sample.divide(first_of_the_best(offers, scores, slack).candidate)
+
+    def offers(self, sample: Sample) -> list[Offer | None]:
+        """Return each column's test. A category that was used above has one value left, and so offers none."""
+        return [column_offer(sample, column, self.thresholds) for column in range(len(sample.features))]
 
     def score(self, sample: Sample, offer: Offer) -> float:
         return _gain(sample, offer) if self.criterion == "gain" else _gain_ratio(sample, offer)
@@ -71,8 +75,7 @@ class Id3(Greedy[Sample]):
         return "the highest gain" if self.criterion == "gain" else "the highest gain ratio"
 
     def appraise(self, sample: Sample) -> list[Appraisal | str]:
-        offers = [column_offer(sample, column, self.thresholds) for column in range(len(sample.features))]
-        return [self._appraisal(sample, offer) if offer else NO_CANDIDATE for offer in offers]
+        return [self._appraisal(sample, offer) if offer else NO_CANDIDATE for offer in self.offers(sample)]
 
     def _appraisal(self, sample: Sample, offer: Offer) -> Appraisal:
         scores = _gain(sample, offer), self.score(sample, offer), split_information(offer.parts)

@@ -21,6 +21,9 @@ from puretree.learners.search.targets import Classes, Target
 from puretree.learners.search.weights import weighty
 from puretree.model.tests import IsMissing, Subset
 
+LEFT, RIGHT = 0, 1
+"""The children of a split in two."""
+
 
 class Side(NamedTuple):
     """One side of a split: how many rows it has, and the weight of each target there."""
@@ -50,6 +53,7 @@ class PlainSample(Sample):
         allowed = [parted for each in columns for parted in self.candidates(each) if self.allows(parted)]
         if not allowed:
             return None
+        # The least impurity left is the most gain. Scores that differ only by rounding tie.
         scores = [-remaining((left.counts, right.counts), self.problem.target.impurity) for _, left, right in allowed]
         return first_of_the_best(allowed, scores, slack=rounding(self.leaf)).candidate
 
@@ -62,28 +66,28 @@ class PlainSample(Sample):
         if None in groups and len(groups) > 1:
             known = [row for value, rows in groups.items() if value is not None for row in rows]
             test = IsMissing(self.features[column].name)
-            yield Parted(Candidate(column, test, missing=0), self._side(groups[None]), self._side(known))
+            yield Parted(Candidate(column, test, missing=LEFT), self._side(groups[None]), self._side(known))
 
     def _thresholds(self, column: int, groups: Mapping[Value, Rows]) -> Iterator[Parted]:
         """Yield a cut between each two neighbouring values: with any missing values on the right, then on the left."""
         values = [value for value in groups if value is not None]
-        sides, gaps = [self._side(groups[value]) for value in values], self._side(groups.get(None, []))
+        sides, unknown = [self._side(groups[value]) for value in values], self._side(groups.get(None, []))
         lefts = accumulate(sides, Side.plus)
         rights = reversed(list(accumulate(reversed(sides[1:]), Side.plus)))
         for low, high, left, right in zip(values, values[1:], lefts, rights):
             test = self.problem.table.cut(column, low, high)
-            if gaps.rows:
-                yield Parted(Candidate(column, test, missing=1), left, right.plus(gaps))
-                yield Parted(Candidate(column, test, missing=0), left.plus(gaps), right)
-            else:
+            if not unknown.rows:
                 yield Parted(Candidate(column, test, missing=None), left, right)
+            else:
+                yield Parted(Candidate(column, test, missing=RIGHT), left, right.plus(unknown))
+                yield Parted(Candidate(column, test, missing=LEFT), left.plus(unknown), right)
 
     def _subsets(self, column: int, groups: Mapping[Value, Rows]) -> Iterator[Parted]:
         """Yield each way to part the categories in two. None, for the missing values, is parted like a category."""
         sides = {value: self._side(rows) for value, rows in groups.items()}
         for left, right in partings(groups, self.problem.target):
             test = Subset(self.features[column].name, set(left) - {None}, set(right) - {None})
-            missing = 0 if None in left else 1 if None in right else None
+            missing = LEFT if None in left else RIGHT if None in right else None
             left_side, right_side = (reduce(Side.plus, [sides[value] for value in part]) for part in (left, right))
             yield Parted(Candidate(column, test, missing), left_side, right_side)
 

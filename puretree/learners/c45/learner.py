@@ -7,9 +7,9 @@ from attrs import frozen
 
 from puretree.base.options import amount, one_of, option
 from puretree.data.table import Dataset
-from puretree.learners.c45.offers import AVERAGE_SLACK, appraisals, average_gain, offers
+from puretree.learners.c45.offers import appraisals, offers, with_average_gain
 from puretree.learners.c45.pessimism import collapse, prune_pessimistically
-from puretree.learners.c45.portions import EPSILON, Portion, whole_portion
+from puretree.learners.c45.portions import Portion, exceeds, whole_portion
 from puretree.learners.greedy import EMPTY, PURE, Appraisal, Greedy
 from puretree.learners.grower import Decide, grow
 from puretree.learners.search.sample import Division
@@ -38,14 +38,12 @@ class C45(Greedy[Portion]):
         """Take the best gain ratio among the tests that gain at least the average."""
         if sample.is_pure():
             return PURE if sample.weight else EMPTY
-        if 2 * self.min_weight - sample.weight > EPSILON:
+        if exceeds(2 * self.min_weight, sample.weight):
             return f"it weighs less than twice min_weight={self.min_weight}"
-        tests = offers(sample, self.min_weight)
-        average = average_gain(sample, tests)
-        winner, best = None, 0.0
-        for test in tests:
-            if test.gain >= average - AVERAGE_SLACK and test.gain_ratio - best > EPSILON:
-                winner, best = test, test.gain_ratio
+        winner, best_ratio = None, 0.0
+        for offer in with_average_gain(sample, offers(sample, self.min_weight)):
+            if exceeds(offer.gain_ratio, best_ratio):
+                winner, best_ratio = offer, offer.gain_ratio
         if winner is None:
             return f"no test gains anything while it leaves min_weight={self.min_weight} in two branches"
         return sample.divide(winner.candidate)

@@ -42,7 +42,13 @@ def offers(sample: Portion, min_weight: float) -> list[Offer]:
     return [offer for offer in found if isinstance(offer, Offer) and offer.is_valid]
 
 
-def average_gain(sample: Portion, tests: Sequence[Offer]) -> float:
+def with_average_gain(sample: Portion, tests: Sequence[Offer]) -> list[Offer]:
+    """Return the tests that gain at least the average, or very nearly."""
+    average = _average_gain(sample, tests)
+    return [test for test in tests if test.gain >= average - AVERAGE_SLACK]
+
+
+def _average_gain(sample: Portion, tests: Sequence[Offer]) -> float:
     """Return the gain that a test needs; with nothing to average, no test can reach it."""
     gains = [test.gain for test in tests if not sample.problem.left_out_of_average[test.candidate.column]]
     return fsum(gains) / len(gains) if gains else inf
@@ -143,7 +149,7 @@ def _seen_value(values: Sequence[float], low: float, high: float) -> float:
 
 def appraisals(sample: Portion, min_weight: float) -> list[Appraisal | str]:
     """Return each column's test with all that counted for or against it, or the reason why it has none."""
-    average = average_gain(sample, offers(sample, min_weight))
+    average = _average_gain(sample, offers(sample, min_weight))
     found = (_offer(sample, column, min_weight) for column in range(len(sample.problem.table.columns)))
     return [offer if isinstance(offer, str) else _appraisal(sample, offer, average) for offer in found]
 

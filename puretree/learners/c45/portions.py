@@ -24,6 +24,11 @@ Part = list[tuple[int, float]]
 """Rows, each with the weight that it has here."""
 
 
+def exceeds(one: float, other: float) -> bool:
+    """Say whether one amount is more than another, by more than rounding."""
+    return one - other > EPSILON
+
+
 class C45Problem(Problem):
     """What C4.5 reads from the whole table, at every node."""
 
