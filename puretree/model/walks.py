@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from heapq import heappop, heappush
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from attrs import evolve
 
@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 Seed = TypeVar("Seed")
 
 Build = Callable[[Sequence[Node]], Node]
+Step = Callable[[Seed], Node | tuple[Test | Build, Sequence[Seed]]]
 
 
 def fold(node: Node, leaf: Callable[[Leaf], Result], split: Callable[[Split, tuple[Result, ...]], Result]) -> Result:
@@ -40,11 +41,7 @@ def fold(node: Node, leaf: Callable[[Leaf], Result], split: Callable[[Split, tup
     return result
 
 
-def unfold(
-    seed: Seed,
-    step: Callable[[Seed], Node | tuple[Test | Build, Sequence[Seed]]],
-    priority: Callable[[Seed], float] | None = None,
-) -> Node:
+def unfold(seed: Seed, step: Step[Seed], priority: Callable[[Seed], float] | None = None) -> Node:
     """Grow a tree from a seed, from the root down.
 
     `step` gives a finished node, or a pair: a test (or a function from children to a node) and the seeds of
@@ -59,33 +56,40 @@ def unfold(
     >>> [node.prediction for node in preorder(unfold(range(4), halve)) if isinstance(node, Leaf)]
     [0, 1, 2, 3]
     """
-    # Each seed owns a slot. Children are stepped after their parent, so splits are built from the last back.
-    slots: list[Any] = [None]
-    splits = []
-    pending: list[tuple[float, int, Seed]] = [(0, 0, seed)]
+    if priority is not None:
+        return _unfold_by_priority(seed, step, priority)
+    seeds, finished = [seed], list[Node]()
+    waiting: list[tuple[Test | Build, int, int]] = []  # Each split, and where its children will be among the finished.
+    while seeds:
+        outcome = step(seeds.pop())
+        if isinstance(outcome, tuple):
+            head, below = outcome
+            waiting.append((head, len(finished), len(finished) + len(below)))
+            seeds += reversed(below)
+        else:
+            finished.append(outcome)
+        while waiting and waiting[-1][2] == len(finished):
+            head, first, _ = waiting.pop()
+            finished[first:] = [head(finished[first:]) if callable(head) else Split(head, finished[first:])]
+    return finished[0]
+
+
+def _unfold_by_priority(root: Seed, step: Step[Seed], priority: Callable[[Seed], float]) -> Node:
+    """Number the seeds as they appear and step them all, and then unfold the numbers."""
+    outcomes: dict[int, Node | tuple[Test | Build, range]] = {}
+    pending, count = [(0.0, 0, root)], 1
     while pending:
-        _, slot, seed = pending.pop() if priority is None else heappop(pending)
+        _, number, seed = heappop(pending)
         outcome = step(seed)
-        if not isinstance(outcome, tuple):
-            slots[slot] = outcome
-            continue
-        head, seeds = outcome
-        first = len(slots)
-        slots += seeds
-        end = len(slots)
-        splits.append((slot, head, first, end))
-        while end > first:
-            end -= 1
-            seed, slots[end] = slots[end], None
-            if priority is None:
-                pending.append((0, end, seed))
-            else:
-                heappush(pending, (-priority(seed), end, seed))
-    while splits:
-        slot, head, first, end = splits.pop()
-        slots[slot] = head(slots[first:end]) if callable(head) else Split(head, slots[first:end])
-    root: Node = slots[0]
-    return root
+        if isinstance(outcome, tuple):
+            head, below = outcome
+            outcomes[number] = head, range(count, count + len(below))
+            for child in below:
+                heappush(pending, (-priority(child), count, child))
+                count += 1
+        else:
+            outcomes[number] = outcome
+    return unfold(0, outcomes.pop)
 
 
 class Outline(NamedTuple):

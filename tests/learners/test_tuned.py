@@ -14,7 +14,7 @@ import puretree as pt
 from puretree.learners.search.losses import LOSSES
 from puretree.learners.search.sample import Problem
 from puretree.learners.search.table import Table
-from puretree.learners.search.tuned import base, classes, lanes, moment_lanes, numbers, orders, subsets
+from puretree.learners.search.tuned import base, blocks, classes, lanes, moment_lanes, numbers, orders, subsets
 from puretree.learners.sweep import plain_root
 from puretree.testing import datasets
 from tests.support import table
@@ -72,26 +72,33 @@ def named_learner(criterion, **options):
 NO_LANES = {(lanes, "MOST_BYTES"): 0, (moment_lanes, "MOST_BYTES"): 0}
 ALWAYS_ORDERS = NO_LANES | {(base.TunedSearch, "few_rows"): 1, (numbers.NumberSearch, "few_rows"): 1}
 SCANS = NO_LANES | {(base.TunedSearch, "few_rows"): inf}
+NARROW_BLOCKS = {(numbers, "SCAN_UP_TO"): 0, (blocks, "NARROWEST_BLOCK"): 1}
+EITHER = [False, True]
 CLASSES, NUMBERS, BOTH = ["gini", "entropy"], ["squared_error"], ["gini", "entropy", "squared_error"]
 
-# Each method: where it is called from, its criteria, the classes, whether it takes weights, and what makes it run.
+# Each method: where it is called from, its criteria, the classes, whether with weights, and what makes it run.
 METHODS = [
-    (classes, "scan_gini", ["gini"], 3, True, SCANS),
-    (classes, "scan_entropy", ["entropy"], 3, True, SCANS),
-    (classes, "halve_two", CLASSES, 2, True, ALWAYS_ORDERS),
-    (classes, "halve_many", CLASSES, 4, True, ALWAYS_ORDERS | {(classes, "scan_up_to"): lambda *_: 0}),
-    (classes, "search_lanes", CLASSES, 2, False, {}),
-    (classes, "search_lanes", CLASSES, 6, False, {}),
-    (subsets, "search_ranked", CLASSES, 2, True, NO_LANES),
-    (subsets, "search_all", CLASSES, 3, True, NO_LANES),
-    (numbers, "scan_sums", NUMBERS, 0, False, NO_LANES),
-    (numbers, "search_blocks", NUMBERS, 0, True, ALWAYS_ORDERS | {(numbers, "SCAN_UP_TO"): 0}),
-    (numbers, "ideal_gain", NUMBERS, 0, False, {(numbers, "IDEAL_UP_TO"): inf}),
-    (numbers.NumberSearch, "enter_category", NUMBERS, 0, True, {}),
-    (moment_lanes.MomentLanes, "search", NUMBERS, 0, True, {(moment_lanes, "FEWEST_COLUMNS"): 1}),
-    (orders.Orders, "divide", BOTH, 3, True, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): inf}),
-    (orders.Orders, "_pluck", BOTH, 2, True, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): 0}),
-    (base.TunedSearch, "first_parting", BOTH, 3, True, {}),
+    (classes, "scan_gini", ["gini"], 3, [False], SCANS),
+    (classes, "scan_weighted_gini", ["gini"], 3, [True], SCANS),
+    (classes, "search_stretches", CLASSES, 2, [False], ALWAYS_ORDERS),
+    (classes, "scan_entropy", ["entropy"], 3, EITHER, SCANS),
+    (classes, "halve_two", CLASSES, 2, EITHER, ALWAYS_ORDERS | {(classes, "MOST_RARE_ROWS"): 0}),
+    (classes, "halve_many", CLASSES, 4, EITHER, ALWAYS_ORDERS | {(classes, "scan_up_to"): lambda *_: 0}),
+    (classes, "search_lanes", CLASSES, 2, [False], {}),
+    (classes, "search_lanes", CLASSES, 6, [False], {}),
+    (lanes, "_search_wide", CLASSES, 2, [False], {}),
+    (classes, "search_lanes", CLASSES, 3, [False], {(lanes, "FULL_BYTE"): 3}),
+    (subsets, "search_ranked", CLASSES, 2, EITHER, NO_LANES),
+    (subsets, "search_all", CLASSES, 3, EITHER, NO_LANES),
+    (numbers, "scan_sums", NUMBERS, 0, [False], NO_LANES),
+    (numbers, "search_blocks", NUMBERS, 0, [False], ALWAYS_ORDERS | NARROW_BLOCKS),
+    (numbers, "search_weighted_blocks", NUMBERS, 0, [True], ALWAYS_ORDERS | NARROW_BLOCKS),
+    (numbers, "ideal_gain", NUMBERS, 0, [False], {(numbers, "IDEAL_UP_TO"): inf}),
+    (numbers.NumberSearch, "enter_category", NUMBERS, 0, EITHER, {}),
+    (moment_lanes.MomentLanes, "search", NUMBERS, 0, EITHER, {(moment_lanes, "FEWEST_COLUMNS"): 1}),
+    (orders.Orders, "divide", BOTH, 3, EITHER, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): inf}),
+    (orders.Orders, "_pluck", BOTH, 2, EITHER, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): 0}),
+    (base.TunedSearch, "first_parting", BOTH, 3, EITHER, {}),
 ]
 
 
@@ -100,9 +107,9 @@ METHODS = [
     ("home", "method", "criterion", "n_classes", "weights", "thresholds"),
     [
         pytest.param(home, method, criterion, n, weights, thresholds, id=f"{method}-{criterion}-{n}-{weights}")
-        for home, method, criteria, n, takes_weights, thresholds in METHODS
+        for home, method, criteria, n, weightings, thresholds in METHODS
         for criterion in criteria
-        for weights in ([False, True] if takes_weights else [False])
+        for weights in weightings
     ],
 )
 def test_each_method_when_it_is_made_to_run(home, method, criterion, n_classes, weights, thresholds, gaps):
@@ -225,6 +232,17 @@ def test_regression_on_many_few_valued_columns(seed, least):
     targets = [row[1] - random.choice([0, 0.1, 7]) for row in rows]
     weights = random.choice([None, [random.choice([0.1, 2]) for _ in rows]])
     check(pt.dataset(rows, targets, weights=weights, task="regression"), pt.RegressionCart(min_samples_leaf=least))
+
+
+@pytest.mark.parametrize("offset", [1e15, 2**70])
+@given(st.integers(0, 10**6))
+def test_an_offset_of_the_targets_costs_no_digits(offset, seed):
+    random = Random(seed)
+    rows = [[random.random(), random.randrange(20)] for _ in range(random.choice([6, 30, 200]))]
+    targets = random.choices(range(5), k=len(rows))
+    near, far = (pt.dataset(rows, [shift + y for y in targets], task="regression") for shift in (0.5, offset))
+    one, other = (pt.fit(data, pt.RegressionCart(max_depth=3)).outline.nodes for data in (near, far))
+    assert [getattr(node, "test", None) for node in one] == [getattr(node, "test", None) for node in other]
 
 
 def test_more_classes_than_a_tag_holds():

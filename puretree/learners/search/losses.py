@@ -56,6 +56,9 @@ class SquaredError(Numbers):
 
     def totals(self, rows: Rows) -> Totals:
         values, units = self.values, self.units
+        if not self.weighted and len(rows) > 30:
+            own = pick(values, rows)
+            return len(own), sum(own), sum(map(mul, own, own))
         weight = total = squares = 0
         for row in rows:
             unit, value = units[row], values[row]

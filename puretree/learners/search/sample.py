@@ -82,7 +82,7 @@ class Sample:
 
     def is_pure(self) -> bool:
         """Say whether all its rows have the same target."""
-        return not self.rows or self.problem.target.is_pure(self.totals)
+        return len(self.rows) < 2 or self.problem.target.is_pure(self.totals)
 
     def best(self, column: int | None = None) -> Candidate | None:
         """Return the candidate that leaves the least impurity, on any column or on one; None if there is none."""

@@ -1,7 +1,8 @@
 """The feature columns as learners see them. A row is its number in the table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import floor
 
 from puretree.base.errors import OptionError, listing
 from puretree.base.scalars import Value
@@ -38,6 +39,16 @@ class Table:
         return {feature.name: column for column, feature in enumerate(self.features)}
 
     @cached_property
+    def _sums(self) -> list[float | None]:
+        """Adding a column up is several times as quick as looking at each cell, and tells as much."""
+        return [_sum(cells) if is_number else None for cells, is_number in zip(self.columns, self.is_number)]
+
+    @cached_property
+    def gappy(self) -> list[bool]:
+        """For each column, whether any of its cells is missing."""
+        return [total is None and not all(cells) and None in cells for total, cells in zip(self._sums, self.columns)]
+
+    @cached_property
     def codes(self) -> list[dict[Value, int]]:
         """For each column of categories, the position of each value; missing values come last."""
         return [
@@ -68,7 +79,8 @@ class Table:
 
     def groups(self, rows: Rows, column: int) -> dict[Value, Rows]:
         """Return the rows of each value, in the column's order, and last those of None if there are any."""
-        cells, found = self.columns[column], dict[Value, Rows]()
+        cells = self.columns[column]
+        found: dict[Value, Rows] = {}
         for row in rows:
             found.setdefault(cells[row], []).append(row)
         gaps = found.pop(None, None)
@@ -95,17 +107,32 @@ class Table:
         left: Rows = []
         right: Rows = []
         if missing is None and type(test) is Threshold:
-            cut = test.value
+            # Two integers compare in half the time of an integer and a float.
+            cut = floor(test.value) if type(self._sums[column]) is int else test.value
             for row in rows:
-                (left if cells[row] <= cut else right).append(row)
+                if cells[row] <= cut:
+                    left.append(row)
+                else:
+                    right.append(row)
             return [left, right]
         if type(test) is Subset:
             members = test.left | {None} if missing == 0 else test.left
             for row in rows:
-                (left if cells[row] in members else right).append(row)
+                if cells[row] in members:
+                    left.append(row)
+                else:
+                    right.append(row)
             return [left, right]
         parts: list[Rows] = [[] for _ in range(test.n_branches)]
         for row in rows:
             branch = test.branch(cells[row])
             parts[missing or 0 if branch is None else branch].append(row)
         return parts
+
+
+def _sum(cells: Sequence[Value]) -> float | None:
+    try:
+        total: float = sum(cells)
+    except (TypeError, OverflowError):
+        return None
+    return total

@@ -4,21 +4,22 @@ Large nodes inherit their orders; small ones sort their own rows, which is cheap
 infinity, which training data cannot contain.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import partial
 from math import inf
 from typing import Any
 
 from puretree.base.scalars import Value
 from puretree.learners.search.candidates import TIE, Candidate
-from puretree.learners.search.sample import Problem, Sample
+from puretree.learners.search.sample import Division, Problem, Sample
 from puretree.learners.search.table import Rows
 from puretree.learners.search.targets import Totals
 from puretree.learners.search.tuned.orders import Line, Order, Orders
 from puretree.learners.search.tuned.race import Race
 from puretree.learners.search.tuned.running import search_lines, search_ranked_groups
 from puretree.model import unchecked
-from puretree.model.tests import IsMissing
+from puretree.model.tests import IsMissing, Threshold
 
 
 class TunedSample(Sample):
@@ -67,6 +68,27 @@ class TunedSample(Sample):
         entry = race.winner()
         return entry and (entry.gain / race.whole, self.search.candidate(self.rows, entry))
 
+    def divide(self, candidate: Candidate) -> Division["TunedSample"]:
+        """Where every column is in order, the rows are too, and are cut at one place with no test for each.
+
+        Other methods read the table row by row, which is slower for rows that have lost the table's order.
+        """
+        column, test, missing, unseen = candidate
+        if (
+            self.orders
+            and self.packed is None
+            and not self.categories
+            and column in self.orders
+            and missing is None
+            and type(test) is Threshold
+        ):
+            order, _ = self.orders[column]
+            cut = bisect_right(order, test.value, key=self.search.orders.sort_keys[column])
+            parts = [order[:cut], order[cut:]]
+        else:
+            parts = self.problem.table.partition(self.rows, candidate)
+        return partial(unchecked.split, self.leaf, test, missing, unseen, False), self.children(parts)
+
     def children(self, parts: Sequence[Rows]) -> Sequence["TunedSample"]:
         if len(parts) == 2:
             left, right = parts
@@ -94,13 +116,13 @@ class TunedSearch:
         self.any_test_is_allowed = not self.directions and self.target.admits_all
         self.free = [column for column in self.table.numbers if column not in self.directions]
         """The number columns that are not monotone."""
-        self.gappy = list(map(_has_gaps, self.table.is_number, self.table.columns))
+        self.gappy = self.table.gappy
         # Lists, because their __getitem__ is twice as fast a sort key as a tuple's.
         self.keys: list[list[Value]] = [
             [inf if cell is None else cell for cell in cells] if gappy and is_number else list(cells)
             for is_number, cells, gappy in zip(self.table.is_number, self.table.columns, self.gappy)
         ]
-        self.orders = Orders(self.keys, tags or bytes(len(self.target.units)))
+        self.orders = Orders(self.keys, tags, len(self.target.units))
         self._candidates: dict[tuple[int, Value, Value, int | None], Candidate] = {}
 
     def root(self) -> TunedSample:
@@ -177,8 +199,9 @@ class TunedSearch:
 
     def lines(self, sample: TunedSample, columns: Sequence[int], race: Race) -> Iterator[Line]:
         """Yield each column's rows in order, and again with the missing ones first if it has any."""
-        rows, all_keys, tags = sample.rows, self.keys, b""
+        rows, all_keys, sort_keys, tags = sample.rows, self.keys, self.orders.sort_keys, b""
         size, start = len(rows), self.min_rows - 1
+        stop = size - start
         if (orders := sample.orders) is None and size > self.few_rows:
             sample.orders = orders = {}
         for column in columns:
@@ -186,16 +209,17 @@ class TunedSearch:
                 return
             keys = all_keys[column]
             if orders is None:
-                order = sorted(rows, key=keys.__getitem__)
+                order = rows.copy()
+                order.sort(key=sort_keys[column])
             else:
                 order, tags = orders.get(column) or orders.setdefault(column, self.orders.sort(rows, column))
             last = keys[order[-1]]
             if keys[order[0]] != last:
-                yield column, 0, order, keys, start, size - start, tags
-                if last == inf:
-                    known = bisect_left(order, inf, key=keys.__getitem__)
+                yield column, 0, order, keys, start, stop, tags
+                if self.gappy[column] and last == inf:
+                    known = bisect_left(order, inf, key=sort_keys[column])
                     order, tags = order[known:] + order[:known], tags[known:] + tags[:known]
-                    yield column, 1, order, keys, max(start, size - known), size - start, tags
+                    yield column, 1, order, keys, max(start, size - known), stop, tags
 
     def halves(self, sample: TunedSample, small: Rows, large: Rows) -> tuple[TunedSample, TunedSample]:
         """Return the samples of two branches. Only the smaller is summed."""
@@ -218,17 +242,6 @@ class TunedSearch:
                 many.orders, leaving = self.orders.divide(varying, small, len(sample.rows), both_wanted)
                 few.orders = leaving or None
         return few, many
-
-
-def _has_gaps(is_number: bool, cells: Sequence[Value]) -> bool:
-    """Ruling gaps out by `all` or `sum` is several times as fast as comparing every cell with None."""
-    if not is_number:
-        return not all(cells) and None in cells
-    try:
-        sum(cells)
-    except (TypeError, OverflowError):
-        return None in cells
-    return False
 
 
 def _members(values: Sequence[Value], bits: int) -> list[Value]:

@@ -17,9 +17,11 @@ from puretree.learners.search.tuned.halving import Counted, halve_many, halve_tw
 from puretree.learners.search.tuned.lanes import Lanes, search_lanes
 from puretree.learners.search.tuned.orders import MOST_TAGS, Line
 from puretree.learners.search.tuned.race import Race
-from puretree.learners.search.tuned.scan import scan_entropy, scan_gini
+from puretree.learners.search.tuned.scan import scan_entropy, scan_gini, scan_weighted_gini
+from puretree.learners.search.tuned.stretches import search_stretches
 from puretree.learners.search.tuned.subsets import search_counts
 
+MOST_RARE_ROWS = 50
 MOST_WEIGHTED_HALVING_CLASSES = 4
 MOST_LANE_CLASSES = 100
 UNIT_BITS = 400  # Squares of larger sums would not fit a float.
@@ -90,13 +92,19 @@ class ClassSearch(TunedSearch):
         measure, classes = self.measure, len(totals)
         countable = classes <= MOST_WEIGHTED_HALVING_CLASSES if self.weighted else self.tagged
         if countable and classes == 2 and size > self.few_rows:
-            (label, first), (_, second) = totals.items()
-            halve_two(self._counted(lines, [label]), label, measure.gain_of_two(first, first + second), race)
+            (first, label), (second, _) = sorted(zip(totals.values(), totals))
+            gain = measure.gain_of_two(first, first + second)
+            if first <= MOST_RARE_ROWS and not self.weighted:
+                search_stretches(lines, label, first / size, gain, race)
+            else:
+                halve_two(self._counted(lines, [label]), label, gain, race)
         elif countable and size > scan_up_to(classes):
             labels, counts = list(totals), list(totals.values())
             halve_many(self._counted(lines, labels), labels, counts, measure.cost(sum(counts)), race)
+        elif isinstance(measure, Gini) and not self.weighted and self.tagged:
+            scan_gini(lines, self.labels, sample.totals, size, race)
         elif isinstance(measure, Gini):
-            scan_gini(lines, self.labels, self.units, totals, race)
+            scan_weighted_gini(lines, self.labels, self.units, totals, race)
         else:
             scan_entropy(lines, self.labels, self.units, totals, race, measure.terms(sum(totals.values())))
 

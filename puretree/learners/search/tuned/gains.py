@@ -3,8 +3,8 @@
 A gain here is the node's weight times the decrease in impurity. Counts are integers: rows, or units of weight.
 """
 
-from collections.abc import Callable, Sequence
-from math import dist, hypot, log2
+from collections.abc import Callable, Iterable, Sequence
+from math import dist, hypot, inf, log2
 from operator import sub
 
 Cost = Callable[[Sequence[int]], float]
@@ -39,6 +39,17 @@ class Gini:
             return float(ours * ours / size + theirs * theirs / (total - size) - base)
 
         return gain
+
+    def gains(self, totals: Sequence[int], lefts: Iterable[Sequence[int]], min_rows: int) -> list[float]:
+        """Return the gain of each of many left sides, whose counts are rows; -inf if a side has too few."""
+        total, whole = sum(totals), tuple(map(float, totals))
+        base, most = hypot(*totals) ** 2 / total, total - min_rows
+        return [
+            (ours := hypot(*left)) * ours / size + (theirs := dist(left, whole)) * theirs / (total - size) - base
+            if min_rows <= (size := sum(left)) <= most
+            else -inf
+            for left in map(tuple, lefts)
+        ]
 
     def gain_of_two(self, first: int, total: int) -> Callable[[int, int], float]:
         """Return the gain for two classes, from the left side's count of the first class and its size."""
@@ -93,6 +104,10 @@ class Entropy:
             return float(base - term(size) - term(total - size) + inside)
 
         return gain
+
+    def gains(self, totals: Sequence[int], lefts: Iterable[Sequence[int]], min_rows: int) -> list[float]:
+        gain, most = self.gain(totals), sum(totals) - min_rows
+        return [gain(left) if min_rows <= sum(left) <= most else -inf for left in lefts]
 
     def gain_of_two(self, first: int, total: int) -> Callable[[int, int], float]:
         terms, second = self.terms(total), total - first

@@ -1,7 +1,8 @@
 """`lanes` for a numeric target: sum the weights and targets left of every cut of all few-valued number columns at once.
 
-Each row is one integer with a lane for each cut, which holds the row's weight and moment if it goes left. Lanes are
-as wide as the whole table's sums need, so these are exact, and every cut is scored from them.
+A lane is a run of bytes inside one big integer, used as a counter. Each row is one integer with a lane for each cut,
+which holds the row's weight and moment (weight × target) if it goes left. Lanes are as wide as the whole table's sums
+need, so these are exact, and every cut is scored from them.
 """
 
 from collections.abc import Sequence

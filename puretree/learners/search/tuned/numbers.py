@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import isqrt
-from typing import Any
+from operator import eq
 
 from puretree.data.table import pick
 from puretree.learners.search.candidates import TIE
@@ -11,27 +11,29 @@ from puretree.learners.search.losses import SquaredError
 from puretree.learners.search.sample import Problem
 from puretree.learners.search.table import Rows
 from puretree.learners.search.tuned.base import TunedSample, TunedSearch
-from puretree.learners.search.tuned.blocks import ideal_gain, scan_sums, search_blocks
+from puretree.learners.search.tuned.blocks import ideal_gain, scan_sums, search_blocks, search_weighted_blocks
 from puretree.learners.search.tuned.moment_lanes import MomentLanes
 from puretree.learners.search.tuned.race import Race
 from puretree.learners.search.tuned.subsets import search_all, search_ranked
 
 SCAN_UP_TO = 160
 IDEAL_UP_TO = 7
+FLOAT_BITS = 400  # Squares of larger values would not fit a float.
 
 
 class NumberSearch(TunedSearch):
-    """Targets are centred at each node as exact integers, so no offset or scale of theirs costs any digits."""
+    """Targets are centred at each node on their exact mean, so no offset or scale of theirs costs any digits."""
 
     few_rows = 100
 
     def __init__(self, problem: Problem, target: SquaredError, max_depth: int | None, *, use_lanes: bool) -> None:
         super().__init__(problem, max_depth)
         self.values, self.units, self.weighted = target.values, target.units, target.weighted
+        self.floats = None if self.weighted else _as_floats(self.values)
         self.centred: list[float] = [0] * len(self.values)
         self._centred_rows: Rows = []
         self.norm = 1
-        """The square root of the current node's spread. Gains are divided by its square, which brings them near 1."""
+        """The current node's gains are divided by the square of this, which keeps them within the range of floats."""
         # A row's weight and moment share one integer, so that a category's totals take one addition.
         self.base = sum(self.units) + 1
         self.coded = {c: pick(self.table.codes[c], self.keys[c]) for c in self.table.categories}
@@ -58,7 +60,7 @@ class NumberSearch(TunedSearch):
     def race(self, sample: TunedSample) -> Race:
         weight, total, squares = sample.totals
         spread = weight * squares - total * total
-        self.norm = norm = isqrt(spread) or 1
+        self.norm = norm = weight if self.floats else isqrt(spread) or 1
         whole = spread / (norm * norm)
         if weight <= IDEAL_UP_TO and not self.weighted:
             return Race(whole, ideal_gain(sample.rows, self._centre(sample)), TIE * whole)
@@ -66,16 +68,23 @@ class NumberSearch(TunedSearch):
 
     def _centre(self, sample: TunedSample) -> list[float]:
         """Return a list with the centred target of each of the node's rows."""
-        rows, centred, values, norm = sample.rows, self.centred, self.values, self.norm
+        rows, centred = sample.rows, self.centred
         if rows is not self._centred_rows:
             self._centred_rows = rows
             weight, total, _ = sample.totals
-            if self.weighted:  # Floats would lose a light row beside heavy ones, so these stay integers.
+            if floats := self.floats:
+                mean = total / weight
+                top, bottom = mean.as_integer_ratio()
+                lost = (total * bottom - top * weight) / (weight * bottom)  # What rounding took from the mean.
                 for row in rows:
-                    centred[row] = self.units[row] * (values[row] * weight - total)
+                    centred[row] = floats[row] - mean - lost
+            elif self.weighted:  # Floats would lose a light row beside heavy ones, so these stay integers.
+                values, units = self.values, self.units
+                for row in rows:
+                    centred[row] = units[row] * (values[row] * weight - total)
             else:
                 for row in rows:
-                    centred[row] = (values[row] * weight - total) / norm
+                    centred[row] = (self.values[row] * weight - total) / self.norm
         return centred
 
     def enter_lanes(self, sample: TunedSample, race: Race) -> None:
@@ -86,22 +95,21 @@ class NumberSearch(TunedSearch):
     def enter_numbers(self, sample: TunedSample, columns: Sequence[int], race: Race) -> None:
         lines, centred, size = self.lines(sample, columns, race), self._centre(sample), len(sample.rows)
         if self.weighted:
-            search_blocks(lines, centred, self.units, self.norm * self.norm, race)
+            search_weighted_blocks(lines, centred, self.units, self.norm * self.norm, race)
         elif size <= SCAN_UP_TO:
             scan_sums(lines, centred, size, race)
         else:
-            search_blocks(lines, centred, None, 1.0, race)
+            search_blocks(lines, centred, size, race)
 
     def enter_category(self, sample: TunedSample, column: int, race: Race) -> None:
         rows, (weight, total, _), norm = sample.rows, sample.totals, self.norm
         cells, packed, count = self.coded[column], self.packed, len(self.table.codes[column])
         # A list is quicker to add into, but a small node must not pay for all of a column's values.
-        is_dense = count <= 4 * len(rows)
-        sums: Any = [0] * count if is_dense else defaultdict(int)
+        sums: list[int] | dict[int, int] = [0] * count if count <= 8 * len(rows) else defaultdict(int)
         for row in rows:
             sums[cells[row]] += packed[row]
         base, scale, table, apart = self.base, norm * norm, [], 0.0
-        for code, both in enumerate(sums) if is_dense else sums.items():
+        for code, both in enumerate(sums) if isinstance(sums, list) else sums.items():
             if both:
                 size = both % base
                 if size == weight:
@@ -120,5 +128,13 @@ class NumberSearch(TunedSearch):
             search_ranked(race, column, missing, table, gain)
         else:
             counts = Counter(map(cells.__getitem__, rows))
-            sums = sorted((code, counts[code], (size, excess)) for _, code, excess, size in table)
-            search_all(race, column, missing, sums, lambda left: gain(left[1], left[0]), self.min_rows, True)
+            groups = sorted((code, counts[code], (size, excess)) for _, code, excess, size in table)
+            search_all(race, column, missing, groups, lambda left: gain(left[1], left[0]), self.min_rows, True)
+
+
+def _as_floats(values: Sequence[int]) -> list[float] | None:
+    """Return the values as floats, if those hold them exactly."""
+    if max(map(abs, values)).bit_length() > FLOAT_BITS:
+        return None
+    floats = list(map(float, values))
+    return floats if all(map(eq, floats, values)) else None

@@ -21,7 +21,7 @@ Line = tuple[int, int, Rows, list[Value], int, int, bytes]
 """(column, 1 if missing values go left, the rows in order, the column's values, start, stop, tags).
 
 Its candidates put the first `k` rows left, for each `start < k < stop` at which the value changes. The tags are empty
-in a node of few rows. It is a bare tuple because a node makes one for each column.
+in a node of few rows, and for a numeric target. It is a bare tuple, as a node makes one for each column.
 """
 
 _LOW, _HIGH = bytes(range(MOST_TAGS)), bytes(range(MOST_TAGS, 256))
@@ -29,35 +29,50 @@ _UNMARK, _LEAVES, _STAYS = (_LOW + _LOW, bytes(MOST_TAGS) + b"\1" * MOST_TAGS, b
 
 
 class Orders:
-    """Sorts and divides rows. `tags` holds a number below `MOST_TAGS` for each row."""
+    """Sorts and divides the `size` rows of a table. `tags` is None, or has a number below `MOST_TAGS` for each."""
 
-    def __init__(self, keys: Sequence[list[Value]], tags: Sequence[int]) -> None:
-        self.keys, self.tags = keys, bytearray(tags)
+    def __init__(self, keys: Sequence[list[Value]], tags: Sequence[int] | None, size: int) -> None:
+        self.sort_keys = [column.__getitem__ for column in keys]
+        self.tagged, self.tags = tags is not None, bytearray(tags or size)
 
     def sort(self, rows: Rows, column: int) -> Order:
-        order = sorted(rows, key=self.keys[column].__getitem__)
-        return order, bytes(bytearray(itemgetter(*order)(self.tags)))
+        order = sorted(rows)
+        order.sort(key=self.sort_keys[column])
+        return order, bytes(bytearray(itemgetter(*order)(self.tags))) if self.tagged else b""
 
     def divide(
         self, orders: dict[int, Order], leaving: Rows, size: int, both: bool
     ) -> tuple[dict[int, Order], dict[int, Order]]:
-        """Return the orders of the rows that stay and, if `both` or cheap, of those that leave."""
+        """Return the orders of the rows that stay and, if `both` and it pays, of those that leave."""
         if len(leaving) * PLUCK_RATIO < size:
             return {column: self._pluck(column, *order, leaving) for column, order in orders.items()}, {}
         tags, stay, leave = self.tags, {}, {}
         for row in leaving:
             tags[row] += MOST_TAGS
         for column, (order, _) in orders.items():
-            marks = bytes(bytearray(itemgetter(*order)(tags)))
-            stay[column] = list(compress(order, marks.translate(_STAYS))), marks.translate(None, _HIGH)
-            if both:
-                leave[column] = (list(compress(order, marks.translate(_LEAVES))), marks.translate(_UNMARK, _LOW))
+            if self.tagged:
+                marks = bytes(bytearray(itemgetter(*order)(tags)))
+                stay[column] = list(compress(order, marks.translate(_STAYS))), marks.translate(None, _HIGH)
+                if both:
+                    leave[column] = list(compress(order, marks.translate(_LEAVES))), marks.translate(_UNMARK, _LOW)
+            else:
+                stay[column], leave[column] = self._deal(order)
         for row in leaving:
             tags[row] -= MOST_TAGS
-        return stay, leave
+        return stay, leave if both else {}
+
+    def _deal(self, order: Rows) -> tuple[Order, Order]:
+        """With no tags to carry along, a plain loop is quickest."""
+        leaves, staying, leaving = self.tags, [], []
+        for row in order:
+            if leaves[row]:
+                leaving.append(row)
+            else:
+                staying.append(row)
+        return (staying, b""), (leaving, b"")
 
     def _pluck(self, column: int, order: Rows, tags: bytes, leaving: Rows) -> Order:
-        key, places = self.keys[column].__getitem__, []
+        key, places = self.sort_keys[column], []
         for row in leaving:
             at = bisect_left(order, key(row), key=key)
             if order[at] != row:

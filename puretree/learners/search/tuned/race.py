@@ -1,6 +1,7 @@
 """Apply the tie rule to candidates that arrive in any order."""
 
 from math import inf
+from sys import maxsize
 from typing import NamedTuple
 
 from puretree.base.scalars import Value
@@ -33,7 +34,7 @@ class Race:
         self.whole, self.ceiling, self.tolerance = whole, ceiling, tolerance
         self.perfect = ceiling - tolerance / 2
         self.floor: float = -inf
-        self.settled: float = inf
+        self.settled = maxsize
         self.entries: list[tuple[int, Value, int, Value, float]] = []  # Bare tuples, as most are soon thrown away.
 
     def enter(self, column: int, left: Value, gaps_left: int, right: Value, gain: float) -> float:

@@ -5,15 +5,46 @@ No bound is involved: every cut is scored. This wins in small nodes, and where c
 
 from collections.abc import Iterable, Sequence
 
+from puretree.learners.search.targets import Totals
 from puretree.learners.search.tuned.gains import Terms
 from puretree.learners.search.tuned.orders import Line
 from puretree.learners.search.tuned.race import Race
 
 
-def scan_gini(
+def _shares(size: int) -> list[tuple[int, float, float]]:
+    """Return for each cut the rows on its left, and one over the rows of each side."""
+    return [(at, 1 / at, 1 / (size - at)) for at in range(1, size)]
+
+
+_SMALL_SHARES = [_shares(size) for size in range(25)]
+
+
+def scan_gini(lines: Iterable[Line], labels: Sequence[int], totals: Totals, size: int, race: Race) -> None:
+    """For rows that weigh the same, keep `Σc²` of both sides. From `c²` to the next square is a step of `2c + 1`."""
+    all_squares, twice = 0.0, [0.0] * (totals[-1][0] + 1)
+    for label, count in totals:
+        all_squares += count * count
+        twice[label] = 2.0 * count
+    base, ones = all_squares / size, [1.0] * len(twice)
+    shares = _SMALL_SHARES[size] if size < len(_SMALL_SHARES) else _shares(size)
+    floor = race.floor + base
+    for column, side, order, keys, start, stop, _ in lines:
+        steps, left, right = ones.copy(), 0.0, all_squares
+        for row, (at, of_left, of_right) in zip(order, shares):
+            label = labels[row]
+            step = steps[label]
+            steps[label] = step + 2.0
+            left += step
+            right += step - twice[label]
+            if left * of_left + right * of_right >= floor and keys[row] != keys[order[at]] and start < at < stop:
+                score = left * of_left + right * of_right
+                floor = race.enter(column, keys[row], side, keys[order[at]], score - base) + base
+
+
+def scan_weighted_gini(
     lines: Iterable[Line], labels: Sequence[int], units: Sequence[int], totals: dict[int, int], race: Race
 ) -> None:
-    """Keep `Σc²` of the left side, and `Σc·total`, from which that of the right side follows."""
+    """In exact integers, keep `Σc²` of the left side, and `Σc·total`, from which the right side's follows."""
     total = sum(totals.values())
     all_squares = sum([count * count for count in totals.values()])
     base = all_squares / total

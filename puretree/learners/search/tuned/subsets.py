@@ -49,7 +49,8 @@ def search_ranked(
 ) -> None:
     """Try the prefixes. `table` has (share or mean, code, sum, weight) for each value; `missing` is a bit."""
     table.sort()
-    floor, contenders = race.floor, list[tuple[float, int]]()
+    floor = race.floor
+    contenders: list[tuple[float, int]] = []
     left = total = weight = 0
     for _, code, more_total, more_weight in table:
         if left and (score := gain(total, weight)) >= floor:
