@@ -4,6 +4,7 @@ import gc
 import subprocess
 import sys
 import time
+from math import exp
 from statistics import geometric_mean
 
 import cartlet
@@ -12,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import puretree as pt
 from tests.benchmarks.scaling import floats
-from tests.benchmarks.tables import arrays, one_hot, print_table, seconds, tables
+from tests.benchmarks.tables import GENERATED, arrays, one_hot, print_table, seconds, tables
 
 MOST_CARTLET_CELLS = 400_000
 
@@ -27,11 +28,16 @@ getattr(sklearn.tree, sys.argv[2])(max_depth=8).fit(pandas.get_dummies(d.iloc[:,
 def main(folder, only):
     chosen = list(tables(folder, only))
     gc.freeze()  # Or each collection during a fit would also walk the peers' modules and all the tables.
-    ratios = []
+    ratios = {}
     header = ["Table", "Rows", "scikit-learn, ms", "Depth 8", "Full depth", "Entropy / Gini", "cartlet, depth 8"]
     print_table(header, (fitting(table, ratios) for table in chosen))
-    print(f"\nGeometric mean of the fits: {geometric_mean(ratios):.2f}; worst: {max(ratios):.2f}")
-    numeric = [table for table in chosen if all(feature.kind == "number" for feature in table.data.features)]
+    for kind, names in ("public", ratios.keys() - GENERATED), ("generated", ratios.keys() & GENERATED):
+        if own := [ratio for name in names for ratio in ratios[name]]:
+            print(
+                f"\nGeometric mean of the {len(names)} {kind} tables: {geometric_mean(own):.2f}; worst: {max(own):.2f}"
+            )
+    print_table(["Loss, at depth 8 on 5,000 rows", "scikit-learn, ms", "Of scikit-learn"], other_losses())
+    numeric = [table for table in chosen if all(feature.is_number for feature in table.data.features)]
     print_table(
         ["Table", "`predict_one`, µs", "Times faster than scikit-learn", "`predict`, 20,000 lists"],
         map(predicting, numeric),
@@ -59,7 +65,7 @@ def fitting(table, ratios):
         return seconds(lambda: estimator(max_depth=depth, random_state=0).fit(one_hot(*ready[0]), ready[1]))
 
     base, gini = [theirs(8), theirs(None)], [ours(max_depth=8), ours()]
-    ratios += [own / peer for own, peer in zip(gini, base)]
+    shallow, full = ratios[table.name] = [own / peer for own, peer in zip(gini, base)]
     entropy = "-"
     if data.classes:
         entropy = f"{max(ours(criterion='entropy', max_depth=depth) / own for depth, own in zip((8, None), gini)):.2f}"
@@ -69,16 +75,28 @@ def fitting(table, ratios):
         table.name,
         f"{len(rows):,}",
         f"{base[0] * 1e3:.0f}, {base[1] * 1e3:.0f}",
-        f"{ratios[-2]:.2f}",
-        f"{ratios[-1]:.2f}",
+        f"{shallow:.2f}",
+        f"{full:.2f}",
         entropy,
         rival,
     )
 
 
+def other_losses():
+    rows, signal = floats(5000, classes=0)
+
+    def line(criterion, targets):
+        ready, options = (np.array(rows), np.array(targets)), {"criterion": criterion, "max_depth": 8}
+        peer = seconds(lambda: DecisionTreeRegressor(random_state=0, **options).fit(*ready))
+        own = seconds(lambda: pt.fit(pt.dataset(rows, targets), pt.RegressionCart(**options)))
+        return f"`{criterion}`", f"{peer * 1e3:.0f}", f"{own / peer:.1f}"
+
+    return line("absolute_error", signal), line("poisson", [exp(value / 2) for value in signal])
+
+
 def fit_cartlet(data, rows, targets):
-    kinds = {"number": {"dtype": "float", "type": "num"}, "category": {"dtype": "str", "type": "cat"}}
-    features = [{"name": feature.name, **kinds[feature.kind]} for feature in data.features]
+    number, category = {"dtype": "float", "type": "num"}, {"dtype": "str", "type": "cat"}
+    features = [{"name": feature.name, **(number if feature.is_number else category)} for feature in data.features]
     tree = cartlet.DecisionTree(features=features, task=data.task, max_depth=8, criterion="gini")
     tree.load_data(rows, list(map(str, targets)) if data.classes else targets)
     tree.train(validation_split=0)

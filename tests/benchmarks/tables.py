@@ -12,6 +12,18 @@ from sklearn.preprocessing import OneHotEncoder
 import puretree as pt
 from tests.benchmarks.scaling import floats
 
+# The rows and classes of each table of ten Gaussian columns. With no classes, the target is a number.
+GENERATED = {
+    "floats_2_classes": (20_000, 2),
+    "floats_5_classes": (20_000, 5),
+    "floats_regression": (20_000, 0),
+    "small_3_classes": (300, 3),
+    "small_5_classes": (600, 5),
+    "small_8_classes": (900, 8),
+    "small_regression": (900, 0),
+    "medium_regression": (5000, 0),
+}
+
 
 class Table(NamedTuple):
     name: str
@@ -23,11 +35,11 @@ def tables(folder=None, only=()):
     """Yield the shipped and generated tables, and those in `folder`, which win where names are the same."""
     makers = {
         name: lambda name=name: pt.dataset(*getattr(datasets, f"load_{name}")(return_X_y=True))
-        for name in ("breast_cancer", "digits", "diabetes")
+        for name in ("breast_cancer", "digits", "diabetes", "iris", "wine")
     }
     makers["car"] = lambda: pt.example("car")
-    for name, classes in ("floats_2_classes", 2), ("floats_5_classes", 5), ("floats_regression", 0):
-        makers[name] = lambda classes=classes: pt.dataset(*floats(20_000, classes=classes))
+    for name, (rows, classes) in GENERATED.items():
+        makers[name] = lambda rows=rows, classes=classes: pt.dataset(*floats(rows, classes=classes))
     paths = {path.name.split(".")[0]: path for path in sorted(Path(folder).glob("*.csv*"))} if folder else {}
     for name in only or makers | paths:
         with warnings.catch_warnings():
@@ -39,8 +51,8 @@ def tables(folder=None, only=()):
 def arrays(data):
     """Return ready arrays of the numbers and of the categories, with "" for a missing category."""
     pairs = list(zip(data.features, data.columns))
-    numbers = np.array([cells for feature, cells in pairs if feature.kind == "number"], dtype=float)
-    texts = [[cell or "" for cell in cells] for feature, cells in pairs if feature.kind == "category"]
+    numbers = np.array([cells for feature, cells in pairs if feature.is_number], dtype=float)
+    texts = [[cell or "" for cell in cells] for feature, cells in pairs if not feature.is_number]
     return np.ascontiguousarray(numbers.reshape(-1, len(data)).T), np.array(texts, dtype=object).T
 
 

@@ -245,6 +245,18 @@ def test_an_offset_of_the_targets_costs_no_digits(offset, seed):
     assert [getattr(node, "test", None) for node in one] == [getattr(node, "test", None) for node in other]
 
 
+@pytest.mark.parametrize("criterion", LOSSES)
+def test_other_losses_take_targets_and_weights_far_apart(criterion):
+    targets = [5e-324, 1e90, 1e-200, 3.0, 0.0, 5e-324] * 5
+    data = pt.dataset([[n] for n in range(30)], targets, weights=[1e90, 1e-300, 1.0] * 10, task="regression")
+    assert pt.fit(data, pt.RegressionCart(criterion=criterion)).n_leaves > 1
+
+
+def test_subsets_that_gain_only_by_rounding_tie():
+    data = pt.dataset([["a"], ["b"], ["b"], ["c"]], [0.2, 0.1, 0.3, 0.2])
+    assert pt.fit(data, pt.RegressionCart()).root.test.left == {"a"}
+
+
 def test_more_classes_than_a_tag_holds():
     random = Random(0)
     check(

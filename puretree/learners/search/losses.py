@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from heapq import heappop, heappush
+from heapq import heappop, heappush, heappushpop
 from itertools import accumulate
-from math import fsum, inf, log
+from math import fsum, inf, log, log2, ulp
 from operator import mul
 
 from puretree.base.errors import DataError, brief
@@ -15,7 +15,7 @@ from puretree.data.table import Dataset, pick
 from puretree.data.tasks import check_numeric
 from puretree.learners.search.candidates import rankings
 from puretree.learners.search.table import Rows
-from puretree.learners.search.targets import Impurity, Tallied, Target, Totals, sums_before
+from puretree.learners.search.targets import Impurity, Sweep, Tallied, Target, Totals, sums_before
 from puretree.learners.search.weights import as_integers
 from puretree.model import unchecked
 from puretree.model.nodes import Leaf
@@ -83,11 +83,11 @@ class SquaredError(Numbers):
             (weight * squares - total * total) / (scale * scale),
         )
 
-    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals, leaf: Leaf) -> Sweep:
         weight, total, squares = totals
-        spread, sizes = weight * squares - total * total, sums_before(self.units, order, cuts)
+        spread, sizes = weight * squares - total * total, self.units_before(order, cuts)
         rises = [total * size - left * weight for size, left in zip(sizes, sums_before(self.moments, order, cuts))]
-        return [rise * rise / (size * (weight - size) * spread) for rise, size in zip(rises, sizes)], rises
+        return Sweep([rise * rise / (size * (weight - size) * spread) for rise, size in zip(rises, sizes)], rises)
 
 
 class CustomLoss(Numbers, Tallied):
@@ -121,22 +121,33 @@ class Poisson(CustomLoss):
                 f"of {data.target!r} has {brief(least)}"
             )
 
+    def leaf(self, totals: Totals) -> Leaf:
+        values, units = zip(*totals)
+        weight, scale = sum(units), self.scale
+        mean = sum(map(mul, values, units)) / (weight * scale) or ulp(0.0)  # Never rounded to 0.
+        impurity = fsum([unit / weight * _poisson_loss(value / scale, mean) for value, unit in totals])
+        return unchecked.leaf(mean, tidy(weight / self.denominator), max(0.0, impurity))
+
     def admits(self, counts: Counter[Value]) -> bool:
         return any(counts)
 
     def losses(self, prediction: Value, rows: Rows) -> Sequence[float]:
         return [_poisson_loss(target, prediction) for target in pick(self.targets, rows)]
 
-    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
-        weight, total = sum(pick(self.units, order)), sum(pick(self.moments, order))
-        whole = fsum([unit * value / total * log(value * weight / total) for value, unit in totals if value]) or 1.0
-        gains, rises = [], []
-        for size, left in zip(sums_before(self.units, order, cuts), sums_before(self.moments, order, cuts)):
-            ours, theirs = left / total, (total - left) / total
-            low, high = ours / (size / weight or 1), theirs / ((weight - size) / weight or 1)
-            gains.append((ours * log(low) + theirs * log(high)) / whole if ours and theirs else -inf)
-            rises.append(total * size - left * weight)
-        return gains, rises
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals, leaf: Leaf) -> Sweep:
+        """With `a` and `b` the sides' shares of the targets' sum, the gain is `Σ a·log(a / share of the weight)`."""
+        *sizes, weight = self.units_before(order, [*cuts, len(order)])
+        *lefts, total = sums_before(self.moments, order, [*cuts, len(order)])
+        scale = log(2) * leaf.prediction / leaf.impurity if leaf.impurity else 1.0
+        shift = max(total.bit_length() - 1000, 0)  # Dividing long integers is slow, and floats end near 2 ** 1024.
+        share = 1 / (total >> shift)
+        gains = [
+            scale * (a * log2(a / (size / weight or 1)) + b * log2(b / ((weight - size) / weight or 1)))
+            if (a := (left >> shift) * share) and (b := ((total - left) >> shift) * share)
+            else -inf
+            for size, left in zip(sizes, lefts)
+        ]
+        return Sweep(gains, (total * size - left * weight for size, left in zip(sizes, lefts)))
 
 
 def _poisson_loss(target: float, mean: float) -> float:
@@ -177,11 +188,30 @@ class AbsoluteError(CustomLoss):
     def level(self, counts: Counter[Value]) -> float:
         return _median(counts)
 
-    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
-        (lefts, lows), (rights, highs) = self._running(order), self._running(order[::-1])
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals, leaf: Leaf) -> Sweep:
+        running = self._running if self.weighted else self._running_unweighted
+        (lefts, lows), (rights, highs) = running(order), running(order[::-1])
         size, whole = len(order), lefts[-1]
         gains = [(whole - lefts[cut] - rights[size - cut]) / whole for cut in cuts]
-        return gains, [highs[size - cut] - lows[cut] for cut in cuts]
+        return Sweep(gains, (highs[size - cut] - lows[cut] for cut in cuts))
+
+    def _running_unweighted(self, order: Rows) -> tuple[list[int], list[int]]:
+        """Do what `_running` does, in half the time. Rows join the two halves by turns, the lower half first."""
+        below: list[int] = []  # Negated, so that the largest is on top.
+        above: list[int] = []
+        spread, distances, medians = 0, [0], [0]
+        for value in pick(self.values, order):
+            if len(below) == len(above):
+                heappush(below, -(least := heappushpop(above, value)))
+                spread += value - 2 * least
+                distances.append(spread - below[0])
+                medians.append(-2 * below[0])
+            else:
+                heappush(above, most := -heappushpop(below, -value))
+                spread += 2 * most - value
+                distances.append(spread)
+                medians.append(above[0] - below[0])
+        return distances, medians
 
     def _running(self, order: Rows) -> tuple[list[int], list[int]]:
         """Return the summed distance from the median, and twice the median, of the first 0, 1, 2, ... rows.

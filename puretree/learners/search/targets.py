@@ -5,11 +5,11 @@ depends on the order of the rows, and a weight of 3 is exactly three rows.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, compress
 from math import fsum, inf
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from puretree.base.errors import OptionError, brief
 from puretree.base.scalars import Value, tidy
@@ -26,6 +26,13 @@ Totals = tuple[Any, ...]
 """Rows summed up exactly, in a form that only their `Target` reads."""
 
 Impurity = Callable[[Counter[Value]], float]
+
+
+class Sweep(NamedTuple):
+    """For each cut of some rows: its gain, as a share of the node's impurity, and the sign of the rise in level."""
+
+    gains: Sequence[float]
+    rises: Iterable[float]
 
 
 class Target:
@@ -73,12 +80,13 @@ class Target:
         """Return the figure that a monotone column keeps from falling or rising."""
         raise NotImplementedError
 
-    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
-        """For each cut, which puts that many of these rows left, return its gain and by how much the level rises.
-
-        The gain is a share of the node's impurity. Of the rise, only the sign counts.
-        """
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals, leaf: Leaf) -> Sweep:
+        """Score the cuts that put so many of these rows left. `totals` and `leaf` are those of all the rows."""
         raise NotImplementedError
+
+    def units_before(self, order: Rows, cuts: Sequence[int]) -> Sequence[int]:
+        """Return the units on the left of each cut."""
+        return sums_before(self.units, order, cuts) if self.weighted else cuts
 
     def admits(self, counts: Counter[Value]) -> bool:
         """Say whether rows with these targets may be a child."""
@@ -197,7 +205,7 @@ class Classes(Tallied):
     def _units_of_the_last(self) -> list[int]:
         return [unit if label else 0 for unit, label in zip(self.units, self.labels)]
 
-    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals) -> tuple[Sequence[float], Sequence[float]]:
+    def sweep(self, order: Rows, cuts: Sequence[int], totals: Totals, leaf: Leaf) -> Sweep:
         """This is only asked of two classes."""
         (_, zeros), (_, ones) = totals
         weight = zeros + ones
@@ -207,6 +215,6 @@ class Classes(Tallied):
             return float(size / weight) * self.criterion(shares)
 
         whole = cost(weight, ones) or 1.0
-        lefts = list(zip(sums_before(self.units, order, cuts), sums_before(self._units_of_the_last, order, cuts)))
+        lefts = list(zip(self.units_before(order, cuts), sums_before(self._units_of_the_last, order, cuts)))
         gains = [1 - (cost(size, last) + cost(weight - size, ones - last)) / whole for size, last in lefts]
-        return gains, [ones * size - last * weight for size, last in lefts]
+        return Sweep(gains, (ones * size - last * weight for size, last in lefts))

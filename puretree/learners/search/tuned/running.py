@@ -19,15 +19,16 @@ def search_lines(lines: Iterable[Line], sample: Sample, directions: Mapping[int,
     for column, gaps_left, order, keys, start, stop, _ in lines:
         values = pick(keys, order)
         cuts = list(compress(range(start + 1, stop), map(ne, values[start:], values[start + 1 :])))
-        gains, rises = sample.problem.target.sweep(order, cuts, sample.totals)
+        gains, rises = sample.problem.target.sweep(order, cuts, sample.totals, sample.leaf)
         if direction := directions.get(column):
             # The cut before infinity is the IsMissing test, which has no direction.
             allowed = [direction * rise >= 0 or values[cut] == inf for cut, rise in zip(cuts, rises)]
             cuts, gains = list(compress(cuts, allowed)), list(compress(gains, allowed))
-        floor = max(race.floor, max(gains, default=-inf) * race.whole - race.tolerance)
-        for cut, gain in zip(cuts, gains):
-            if gain * race.whole >= floor and gain > -inf:
-                race.enter(column, values[cut - 1], gaps_left, values[cut], gain * race.whole)
+        if (best := max(gains, default=-inf) * race.whole) >= race.floor and best > -inf:
+            floor = max(race.floor, best - race.tolerance)
+            for cut, gain in zip(cuts, gains):
+                if gain * race.whole >= floor:
+                    race.enter(column, values[cut - 1], gaps_left, values[cut], gain * race.whole)
 
 
 def search_ranked_groups(sample: Sample, column: int, race: Race) -> None:
@@ -40,7 +41,8 @@ def search_ranked_groups(sample: Sample, column: int, race: Race) -> None:
         orders.append((list(reversed(range(len(groups)))), 1))
     for order, count in orders if len(groups) > 1 else ():
         cuts = list(accumulate(len(members[at]) for at in order[:count]))
-        gains, _ = problem.target.sweep([row for at in order for row in members[at]], cuts, sample.totals)
+        rows = [row for at in order for row in members[at]]
+        gains, _ = problem.target.sweep(rows, cuts, sample.totals, sample.leaf)
         for cut, gain, left in zip(cuts, gains, accumulate(pick(bits, order))):
             if problem.min_rows <= cut <= size - problem.min_rows and gain * race.whole >= race.floor and gain > -inf:
                 enter_subset(race, column, left, sum(bits), 1 << codes[None], gain * race.whole)

@@ -7,7 +7,7 @@ leaf limit or a third class breaks that, every subset is tried, or past 12 value
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, chain
-from operator import add
+from operator import add, itemgetter
 
 from puretree.learners.search.candidates import MOST_EXACT_CATEGORIES, rankings
 from puretree.learners.search.tuned.gains import Entropy, Gini
@@ -64,6 +64,10 @@ def search_ranked(
     for score, prefix in contenders:
         if score >= floor:
             enter_subset(race, column, prefix, left, missing, score)
+    if race.floor <= 0 and 1 < len(table) <= MOST_EXACT_CATEGORIES + (left >= missing):
+        # Nothing gains more than rounding, so all subsets tie, and the first of them need not be a prefix.
+        _, code, total, weight = min(table, key=itemgetter(1))
+        enter_subset(race, column, 1 << code, left, missing, gain(total, weight))
 
 
 def search_all(
