@@ -181,3 +181,15 @@ def test_degenerate_tables_are_answered(learner):
         ):
             assert pt.predict(pt.fit(data, learner), data) == ["a"] * size
         assert pt.predict(pt.fit(column(range(size), [2.5] * size), learner), [[0]]) == [2.5]
+
+
+@pytest.mark.parametrize("spell", [float, lambda x: x > 0.5, lambda x: "abcd"[int(4 * x)]])
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_it_finds_two_columns_that_matter_only_together(spell, task):
+    random = Random(0)
+    cells = [[random.random() for _ in range(6)] for _ in range(600)]
+    targets = [int((row[2] > 0.5) != (row[4] > 0.5)) for row in cells]
+    train, test = pt.train_test_split(pt.dataset([list(map(spell, row)) for row in cells], targets, task=task))
+    tree = pt.fit(train, pt.Auto())
+    assert sum(round(guess) == true for guess, true in zip(pt.predict(tree, test), test.targets)) > 0.95 * len(test)
+    assert "the tests below it" in str(pt.split_table(train, pt.Auto()))

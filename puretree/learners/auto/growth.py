@@ -5,8 +5,10 @@ from math import inf
 from attrs import frozen
 
 from puretree.data.table import Dataset
+from puretree.learners.auto.lookahead import opening
 from puretree.learners.auto.offers import PaidProblem, best_offer, nats_in
 from puretree.learners.greedy import PURE, Appraisal, Greedy, appraisal_by_gain
+from puretree.learners.search.candidates import Candidate
 from puretree.learners.search.prices import Offer
 from puretree.learners.search.sample import Division
 from puretree.learners.search.tuned.base import TunedSample
@@ -28,9 +30,15 @@ class PayingCart(Greedy[TunedSample]):
         if sample.depth == self.max_depth:
             return f"it is at max_depth={self.max_depth}"
         offer = best_offer(sample, range(len(sample.features)), least=0.0)
+        if candidate := self._opening(sample, offer):
+            return sample.divide(candidate)
         if offer is None:
             return "no test gains more than its price"
         return sample.divide(offer.candidate)
+
+    def _opening(self, sample: TunedSample, best: Offer | None) -> Candidate | None:
+        """Only the root looks ahead, since it is costly."""
+        return opening(sample, best.profit if best else 0.0) if sample.depth == 0 and self.max_depth != 1 else None
 
     def root(self, data: Dataset) -> TunedSample:
         return tuned_root(PaidProblem(data, self.min_samples_leaf, self.monotonic), self.max_depth, by_column=True)
@@ -40,9 +48,17 @@ class PayingCart(Greedy[TunedSample]):
         return "the highest gain less its price, which it pays for the number of tests that its column offered"
 
     def appraise(self, sample: TunedSample) -> list[Appraisal | str]:
+        if sample.is_pure():
+            return [PURE] * len(sample.features)
         columns = range(len(sample.features))
-        offers = [None if sample.is_pure() else best_offer(sample, [column], least=-inf) for column in columns]
-        return [_appraisal(sample, offer) if offer else "it has no test with enough rows here" for offer in offers]
+        offers = [best_offer(sample, [column], least=-inf) for column in columns]
+        found: list[Appraisal | str] = [
+            _appraisal(sample, offer) if offer else "it has no test with enough rows here" for offer in offers
+        ]
+        if candidate := self._opening(sample, best_offer(sample, columns, least=0.0)):
+            note = "no test gains much alone, so this one is taken for what the tests below it gain"
+            found[candidate.column] = appraisal_by_gain(sample, candidate)._replace(score=None, note=note)
+        return found
 
 
 def _appraisal(sample: TunedSample, offer: Offer) -> Appraisal:
