@@ -14,17 +14,17 @@ from puretree.base.errors import DataWarning, PuretreeError
 from puretree.cli.output import discard, note
 
 COMMANDS = {
-    "fit": ("DATA", "grow a tree from a table, and print it with its scores"),
+    "fit": ("DATA", "grow a tree or forest from a table, and print it with its scores"),
     "predict": ("MODEL.json DATA", "write a prediction for each row, as CSV"),
     "show": ("MODEL.json", "print a saved tree or its rules, or draw it"),
-    "evaluate": ("MODEL.json DATA", "score a saved tree on a table"),
+    "evaluate": ("MODEL.json DATA", "score a saved model on a table"),
     "segments": ("MODEL.json DATA", "give each leaf's rule, rows and rate on a table"),
-    "refit": ("MODEL.json DATA", "take a saved tree's figures and answers from a table"),
+    "refit": ("MODEL.json DATA", "keep a saved model's tests, and recount its leaves on a table"),
     "describe": ("DATA", "summarise a table's columns"),
     "splits": ("DATA", "show the arithmetic behind one node's split"),
     "explain": ("MODEL.json [DATA]", "say why a row gets its prediction, and what would change it"),
     "report": ("[MODEL.json] DATA", "write one HTML page on a table, its tree and its scores"),
-    "export": ("MODEL.json --to LANGUAGE", "write a saved tree as Python, JavaScript, C or SQL"),
+    "export": ("MODEL.json --to LANGUAGE", "write a saved model as Python, JavaScript, C or SQL"),
     "verify": ("MODEL.json [DATA] CLAIM...", "prove a claim about a saved tree, or print a counterexample"),
 }
 ERROR, INTERRUPTED = 2, 130

@@ -16,7 +16,7 @@ from puretree.base.errors import OptionError
 from puretree.base.wording import row_text
 from puretree.cli.costs import add_cost_arguments, with_chosen_costs
 from puretree.cli.output import json_text
-from puretree.cli.values import add_row_arguments, cells, chosen_row
+from puretree.cli.values import add_row_arguments, cells, chosen_row, feature_name
 from puretree.formats.model_file import load
 from puretree.model.tree import expect_tree
 
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="with --to: a feature that may not change; repeatable",
     )
-    add("--complete", action="store_true", help="consider no further missing values")
+    add("--complete", action="store_true", help="let the reason and the change assume that nothing more is missing")
     add("--json", action="store_true", help="print JSON")
     add_cost_arguments(parser)
     add_row_arguments(parser)
@@ -46,9 +46,8 @@ def run(arguments: Namespace) -> None:
     found = explain(tree, row, complete=arguments.complete)
     other = None
     if arguments.to is not None:
-        other = counterfactual(
-            tree, row, cells(tree.outcome, arguments.to), fixed=arguments.fixed, complete=arguments.complete
-        )
+        fixed = [feature_name(tree.features, text) for text in arguments.fixed]
+        other = counterfactual(tree, row, cells(tree.outcome, arguments.to), fixed=fixed, complete=arguments.complete)
     if arguments.json:
         leaves = [{"node": number, "share": share} for number, share in found.leaves.items()]
         record = {"row": row, "prediction": found.prediction, "path": list(map(asdict, found.path)), "leaves": leaves}

@@ -10,7 +10,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from puretree.base.errors import OptionError
-from puretree.cli.costs import class_named
+from puretree.cli.costs import add_cost_arguments, class_named, with_chosen_costs
 from puretree.cli.output import check_destination, write
 from puretree.formats.code.c import to_c
 from puretree.formats.code.c.forms import FORMS
@@ -24,6 +24,7 @@ from puretree.formats.model_file import load
 from puretree.model.forest import Model
 
 _SQL = ("sql", *DIALECTS)
+_SUFFIXES = {"python": "py", "javascript": "mjs", "c": "h", **dict.fromkeys(_SQL, "sql")}
 _LANGUAGES_OF_OPTIONS = {
     "dialect": ("sql",),
     **dict.fromkeys(("table", "value", "label"), _SQL),
@@ -34,11 +35,11 @@ _LANGUAGES_OF_OPTIONS = {
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL.json")
-    add("--to", required=True, choices=["python", "javascript", "c", *_SQL], help="the language, or an SQL engine")
+    add("--to", required=True, choices=list(_SUFFIXES), help="the language, or an SQL engine")
     add("-o", "--output", metavar="FILE", help="default: standard output")
     add = parser.add_argument_group("for C").add_argument
     add("--name", help="the prefix of the header's names (default: tree)")
-    add("--numbers", choices=list(FORMS), help="the type of the row's numbers (default: double)")
+    add("--numbers", choices=list(FORMS), help="the row's number type; an 8-bit board has no double (the default)")
     add("--categories", choices=CATEGORIES, help="pass texts as strings, or as enum constants (default: text)")
     sql = parser.add_argument_group("for SQL")
     sql.add_argument("--dialect", choices=list(DIALECTS), help="with --to sql (default: sqlite)")
@@ -46,14 +47,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--table", metavar="NAME", help="write a whole SELECT from this table: prediction, probabilities and leaf")
     add("--value", choices=OUTPUTS, help="what the one expression gives (default: prediction)")
     sql.add_argument("--label", metavar="CLASS", help="the class whose probability is given")
+    add_cost_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
-    check_destination(arguments.output, arguments.model)
+    check_destination(arguments.output, arguments.model, formats=[_SUFFIXES[arguments.to]])
     for option, languages in _LANGUAGES_OF_OPTIONS.items():
         if getattr(arguments, option) is not None and arguments.to not in languages:
             raise OptionError(f"--{option} is only for --to {', '.join(languages)}")
-    write(arguments.output, _code(load(arguments.model), arguments))
+    write(arguments.output, _code(with_chosen_costs(load(arguments.model), arguments), arguments))
 
 
 def _code(model: Model, arguments: Namespace) -> str:

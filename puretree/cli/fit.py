@@ -6,9 +6,11 @@ examples:
   puretree fit loans.csv --threshold bad=0.1 --test last_quarter.csv
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from shlex import quote
 from textwrap import fill
 
 from puretree.base.errors import OptionError, listing
@@ -24,8 +26,9 @@ from puretree.formats.model_file import to_json
 from puretree.learners.protocol import as_method, learner_text
 from puretree.model.forest import Model
 from puretree.scoring.importances import importances
+from puretree.scoring.scores import ClassScores, Scores
 from puretree.studies.remarks import noun, remarks
-from puretree.studies.scored_fit import Study
+from puretree.studies.scored_fit import Study, Trial
 
 MOST_IMPORTANCES = 15
 MOST_NAMES = 70
@@ -59,7 +62,12 @@ def run(arguments: Namespace) -> None:
         note(f"saved: {arguments.output}")
     test = read_test(arguments, found.model)
     note("")
-    print(*_model_blocks(found), *_score_blocks(found, test), sep="\n\n")
+    trials = found.trials(test)
+    print(*_model_blocks(found), *_score_blocks(trials), sep="\n\n")
+    if found.why_not_held_out and test is None:
+        print(f"\nNo held-out scores: {found.why_not_held_out}")
+    sys.stdout.flush()  # So that the advice comes last, where both streams go to one place.
+    _suggest_a_threshold(trials[-1].scores)
 
 
 def _model_blocks(found: Study) -> Iterator[Block]:
@@ -80,12 +88,22 @@ def _importance_table(model: Model) -> Grid:
     return Grid(["feature", "importance"], rows)
 
 
-def _score_blocks(found: Study, test: Dataset | None) -> Iterator[Block]:
-    trials = found.trials(test)
+def _score_blocks(trials: Sequence[Trial]) -> Iterator[Block]:
     yield from ("\n".join([f"{trial.heading}:", *trial.summary]) for trial in trials)
     yield from trials[-1].scores.tables()
-    if found.why_not_held_out and test is None:
-        yield f"No held-out scores: {found.why_not_held_out}"
+
+
+def _suggest_a_threshold(scores: Scores) -> None:
+    """A rare class is seldom the most probable one, even where the model ranks the rows well."""
+    if not isinstance(scores, ClassScores) or not scores.is_lopsided or scores.costs is not None:
+        return
+    label = scores.rarer
+    if label in scores.roc and (scores.brier_skill or 0) > 0 and (recall := scores.recall.per_class[label]) < 0.5:
+        option = quote(f"{label}={1 - scores.baseline:.2g}")
+        note(
+            f"\nnote: it finds {recall:.0%} of the rows that are {value_text(label)}. To find more, predict that class "
+            f"from a lower probability than 0.5, as with --threshold {option}"
+        )
 
 
 def _say_what_was_read(data: Dataset, arguments: Namespace) -> None:
@@ -99,6 +117,9 @@ def _say_what_was_read(data: Dataset, arguments: Namespace) -> None:
     for is_number, title in (True, "numbers"), (False, "categories"):
         if names := [feature.name for feature in data.features if feature.is_number == is_number]:
             note(fill(f"{title}: {listing(names, MOST_NAMES)}", LINE_WIDTH, subsequent_indent="  "))
+    for name, unit in data.reading.units.items():
+        if dropped := [text for text in (unit.before, unit.after) if text]:
+            note(f"note: {name!r} is read as numbers, without its {listing(dropped)}")
     categories = {feature.name: feature.values for feature in data.features} | {data.target: data.classes}
     if doubtful := [name for name, values in categories.items() if "NA" in values]:
         note(f"note: 'NA' is a category in {listing(doubtful)}; if it means missing, add --missing NA")

@@ -39,7 +39,7 @@ def add_file_arguments(parser: ArgumentParser, optional: bool = False) -> None:
         "--delimiter",
         type=lambda text: "\t" if text in ("tab", r"\t") else text,
         metavar="CHAR",
-        help="one character, or 'tab' (default: the header's)",
+        help="one character, or 'tab' (default: found from the first line)",
     )
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--footer", action=BooleanOptionalAction, help="whether the last row is a total, to be left out")

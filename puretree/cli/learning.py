@@ -11,6 +11,7 @@ from puretree.base.options import whole
 from puretree.base.scalars import Value
 from puretree.base.wording import value_text
 from puretree.cli.output import note
+from puretree.cli.values import direction
 from puretree.data.table import Dataset
 from puretree.data.tasks import as_classes
 from puretree.learners.auto.learner import FEWEST_ROWS, Auto
@@ -37,9 +38,9 @@ def rows(text: str) -> float:
 
 
 _OPTIONS: Mapping[str, tuple[Callable[[str], object], str]] = {
-    "max_depth": (int, "the most tests on a path (optimal: 2; others: no limit)"),
+    "max_depth": (int, "auto, forest, cart, id3, optimal: the most tests on a path (default: no limit; optimal: 2)"),
     "max_leaf_nodes": (int, "auto, cart, distilled: the most leaves"),
-    "min_samples_leaf": (rows, "the fewest rows in a leaf; auto and cart also take a share, such as 0.1"),
+    "min_samples_leaf": (rows, "auto, cart, optimal: the fewest rows in a leaf; the first two also take a share"),
     "n_trees": (int, "forest, distilled: the trees of the forest (default: 50)"),
     "criterion": (str, "cart: gini, entropy, squared_error, absolute_error or poisson; id3: gain or gain_ratio"),
     "min_samples_split": (rows, "cart, id3: the fewest rows that a node needs to be split"),
@@ -58,7 +59,7 @@ _OPTIONS: Mapping[str, tuple[Callable[[str], object], str]] = {
 
 def add_learner_arguments(parser: ArgumentParser, *, validates: bool = True) -> None:
     add = parser.add_argument_group("the learner").add_argument
-    add("--learner", choices=list(_MAKERS), help="default: auto, or cart with a flag that auto lacks")
+    add("--learner", choices=list(_MAKERS), help="default: auto; a flag that only cart has means cart")
     add(
         "--monotonic",
         action="append",
@@ -68,7 +69,7 @@ def add_learner_arguments(parser: ArgumentParser, *, validates: bool = True) -> 
     )
     for name, (kind, text) in _OPTIONS.items():
         add(_flag(name), type=kind, metavar="X" if kind is float else "NAME" if kind is str else "N", help=text)
-    add("--prune", action=BooleanOptionalAction, help="cart, id3, c45: whether to prune (default: yes, but for id3)")
+    add("--prune", action=BooleanOptionalAction, help="cart, id3, c45: whether to prune (default: cart and c45 do)")
     add("--one-se", action="store_true", default=None, help="cart, id3: prune within one standard error of the best")
     add("--seed", type=int, default=0, metavar="N", help="for the folds, and a forest's draws (default: 0)")
     if validates:
@@ -82,19 +83,12 @@ def chosen_learner(arguments: Namespace, data: Dataset) -> Learner:
     """Return the learner that the options name, for the data's task."""
     flags = {name: value for name in (*_OPTIONS, "prune", "one_se") if (value := getattr(arguments, name)) is not None}
     if arguments.monotonic:
-        flags["monotonic"] = dict(map(_direction, arguments.monotonic))
-        for name, direction in flags["monotonic"].items():
+        flags["monotonic"] = dict(direction(data.features, text) for text in arguments.monotonic)
+        for name, sign in flags["monotonic"].items():
             subject = f"the probability of {value_text(data.classes[-1])}" if data.classes else "the prediction"
-            note(f"monotonic: {subject} never {'falls' if direction > 0 else 'rises'} as {value_text(name)} grows")
+            note(f"monotonic: {subject} never {'falls' if sign > 0 else 'rises'} as {value_text(name)} grows")
     only_carts = flags.keys() & {*options_of(Cart), "prune", "one_se"} - options_of(Auto).keys()
     return _MAKERS[arguments.learner or ("cart" if only_carts else "auto")](flags, arguments, data)
-
-
-def _direction(text: str) -> tuple[str, int]:
-    name, _, direction = text.rpartition("=")
-    if not name or direction not in ("1", "+1", "-1"):
-        raise OptionError(f"--monotonic takes COLUMN=1 (never falls) or COLUMN=-1 (never rises), not {text!r}")
-    return name, int(direction)
 
 
 def _flag(option: str) -> str:
@@ -104,7 +98,7 @@ def _flag(option: str) -> str:
 def _made(kind: Callable[..., Made], flags: Flags, **more: object) -> Made:
     for name in flags:
         if name not in options_of(kind):
-            raise OptionError(f"{_flag(name)} does not apply to {kind.__name__}; name another --learner")
+            raise OptionError(f"{_flag(name)} does not apply to {kind.__name__}; --help says which --learner takes it")
     return kind(**flags, **more)
 
 

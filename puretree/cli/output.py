@@ -49,6 +49,15 @@ def check_destination(path: str | None, *inputs: str, formats: Sequence[str] = (
     expect_writable(path)
 
 
+def suffix_of(path: str | None) -> str:
+    """Return the ending that says which format a name asks for.
+
+    >>> suffix_of("tree.SVG"), suffix_of("leaves.txt.gz"), suffix_of(None)
+    ('svg', 'txt', '')
+    """
+    return os.path.splitext((path or "").lower().removesuffix(".gz"))[1].removeprefix(".")
+
+
 def _regular_file(name: str, stream: TextIO | None) -> tuple[int, int] | None:
     """Return the device and number of the file behind a name, where - stands for the stream."""
     try:

@@ -13,6 +13,7 @@ from puretree.cli.output import check_destination, note, write
 from puretree.formats.model_file import load, to_json
 from puretree.learners.refitting import refit
 from puretree.scoring.inputs import labelled_table
+from puretree.studies.remarks import remarks
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,4 +32,6 @@ def run(arguments: Namespace) -> None:
         write(arguments.output, to_json(model))
     if arguments.output != "-":
         note(f"saved: {arguments.output}" if arguments.output else "not saved; name a file with -o")
+        for remark in remarks(model):
+            note(remark)
         print(model)

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from puretree.base.errors import OptionError
 from puretree.cli.costs import add_cost_arguments, class_named, with_chosen_costs
 from puretree.cli.inputs import add_file_arguments, read_like
-from puretree.cli.output import check_destination, destination, write
+from puretree.cli.output import check_destination, destination, suffix_of, write
 from puretree.cli.predict import as_text
 from puretree.formats.model_file import load
 from puretree.model.tree import expect_tree
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> None:
     label = None if arguments.label is None else class_named(tree.outcome, arguments.label)
     data = read_like(arguments, tree)
     found = segments(tree, data, label)
-    if not arguments.csv and (output is None or output.lower().endswith(".txt")):
+    if not arguments.csv and (output is None or suffix_of(output) == "txt"):
         write(output, found)
         return
     records = found.records()

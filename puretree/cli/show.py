@@ -11,7 +11,7 @@ from puretree.analysis.rulebook import Rule, rules
 from puretree.base.errors import OptionError
 from puretree.base.options import whole
 from puretree.cli.costs import add_cost_arguments, with_chosen_costs
-from puretree.cli.output import check_destination, json_text, note, write
+from puretree.cli.output import check_destination, json_text, note, suffix_of, write
 from puretree.formats.model_file import load, to_json
 from puretree.model.text import tree_text
 from puretree.model.tree import expect_node, expect_tree
@@ -23,7 +23,7 @@ from puretree.views.drawing import draw
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL.json")
-    add("-o", "--output", metavar="FILE", help="a name that ends in .svg or .dot gets a picture, and any other text")
+    add("-o", "--output", metavar="FILE", help="a name that ends in .svg or .dot gets a picture; others get text")
     add("--max-depth", type=int, metavar="N", help="show only this many levels")
     add("--node", type=int, metavar="N", help="print only what is below this node")
     add("--rules", action="store_true", help="print one rule for each leaf")
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> None:
     check_destination(arguments.output, arguments.model, formats=formats)
     whole(0, optional=True)("--max-depth", arguments.max_depth)
     model = with_chosen_costs(load(arguments.model), arguments)
-    suffix = (arguments.output or "").lower().rpartition(".")[2]
+    suffix = suffix_of(arguments.output)
     is_picture = suffix in ("svg", "dot", "gv")
     if is_listing and arguments.max_depth is not None:
         raise OptionError("--max-depth does not go with --rules or --json, which cover the whole tree")

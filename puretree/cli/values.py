@@ -11,6 +11,7 @@ from puretree.base.errors import DataError, OptionError, listing
 from puretree.base.scalars import Value
 from puretree.cli.inputs import add_file_arguments, stream_like
 from puretree.data.matching import matched
+from puretree.data.raw_table import column_finder
 from puretree.data.spelling import clean
 from puretree.data.text_column import TextColumn, missing_texts
 from puretree.model.features import Feature
@@ -18,18 +19,31 @@ from puretree.model.forest import Model
 from puretree.model.reading import Reading
 
 
+def feature_name(features: Iterable[Feature], text: str) -> str:
+    """Return the name of the feature that a text names in any letter case, or else the text."""
+    return column_finder([feature.name for feature in features])(text) or text
+
+
+def direction(features: Iterable[Feature], text: str) -> tuple[str, int]:
+    """Split the COLUMN=1 or COLUMN=-1 of `--monotonic`."""
+    name, _, sign = text.rpartition("=")
+    if not name or sign not in ("1", "+1", "-1"):
+        raise OptionError(f"--monotonic takes COLUMN=1 (never falls) or COLUMN=-1 (never rises), not {text!r}")
+    return feature_name(features, name), int(sign)
+
+
 def pairs(tree: Model, texts: Iterable[str]) -> list[tuple[Feature, str]]:
     """Split each NAME=VALUE, where the name may itself hold an equals sign."""
-    found = []
-    for text in texts:
-        owners = [feature for feature in tree.features if text.startswith(f"{feature.name}=")]
-        if not owners:
-            raise OptionError(
-                f"{text!r} is not NAME=VALUE or NAME=LOW..HIGH; the names are {listing(f.name for f in tree.features)}"
-            )
-        feature = max(owners, key=lambda owner: len(owner.name))
-        found.append((feature, text[len(feature.name) + 1 :]))
-    return found
+    features = {feature.name: feature for feature in tree.features}
+    find = column_finder(features)
+
+    def pair(text: str) -> tuple[Feature, str]:
+        for at in reversed(range(len(text))):
+            if text[at] == "=" and (name := find(text[:at])) is not None:
+                return features[name], text[at + 1 :]
+        raise OptionError(f"{text!r} is not NAME=VALUE or NAME=LOW..HIGH; the names are {listing(features)}")
+
+    return list(map(pair, texts))
 
 
 def cell(feature: Feature, text: str, reading: Reading = Reading()) -> Value:
@@ -61,7 +75,7 @@ def add_row_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="a cell of the row, over that of DATA; repeatable",
+        help="give a cell of the row, or replace that of DATA; repeatable",
     )
     add_file_arguments(parser, optional=True)
 

@@ -22,7 +22,7 @@ from puretree.analysis.verdicts import Verdict
 from puretree.base.errors import OptionError, listing
 from puretree.cli.costs import add_cost_arguments, with_chosen_costs
 from puretree.cli.output import json_text
-from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, pairs
+from puretree.cli.values import add_row_arguments, cell, cells, chosen_row, direction, feature_name, pairs
 from puretree.formats.model_file import load
 from puretree.model.features import Feature
 from puretree.model.tree import Tree, expect_tree
@@ -51,12 +51,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         action=BooleanOptionalAction,
         help="whether those two claims cover probabilities too (default: only --independent does)",
     )
-    repeated("--monotonic", metavar="NAME", help="the prediction never falls as this number or ordered category grows")
+    repeated(
+        "--monotonic",
+        metavar="NAME",
+        help="the prediction never falls as this number or ordered category grows; or NAME=1 or NAME=-1, as in fit",
+    )
     add("--decreasing", action="store_true", default=None, help="with --monotonic: it never rises")
     add("--label", help="with --monotonic: the class whose probability is meant")
-    repeated("--always", metavar="LABEL", help="it gives this, one of A,B, or one in LOW..HIGH")
-    add("--probability", metavar="LOW..HIGH", help="with --always: claim this of the class's probability instead")
-    repeated("--where", metavar="NAME=VALUES", help="with --always: a value, ? for missing, A,B, or LOW..HIGH")
+    repeated("--always", metavar="LABEL", help="it always predicts this class, one of A,B, or a number in LOW..HIGH")
+    add("--probability", metavar="LOW..HIGH", help="with --always: that class's probability is always in this range")
+    repeated(
+        "--where", metavar="NAME=VALUES", help="with --always: only rows with this value, ? (missing), A,B or LOW..HIGH"
+    )
     repeated("--robust", metavar="[NAME=]RADIUS", help="a row keeps its prediction when its numbers move this far")
     parser.add_argument("--complete", action="store_true", help="limit the claims to rows with nothing missing")
     parser.add_argument("--unseen", action="store_true", help="let claims name categories that the tree has not seen")
@@ -90,11 +96,10 @@ def _verdicts(tree: Tree, arguments: Namespace) -> Iterator[Verdict]:
     covered = {} if arguments.probabilities is None else {"probabilities": arguments.probabilities}
     for path in arguments.equivalent:
         yield equivalent(tree, expect_tree(load(path)), complete=complete, **covered)
-    for name in arguments.independent:
-        yield independent(tree, name, complete=complete, **covered)
-    label = None if arguments.label is None else cell(tree.outcome, arguments.label)
-    for name in arguments.monotonic:
-        yield monotonic(tree, name, not arguments.decreasing, label, complete=complete)
+    for text in arguments.independent:
+        yield independent(tree, feature_name(tree.features, text), complete=complete, **covered)
+    for text in arguments.monotonic:
+        yield _monotonic(tree, text, arguments)
     where = _by_feature(tree, arguments.where)
     for text in arguments.always:
         wanted = cells(tree.outcome, text)
@@ -105,6 +110,20 @@ def _verdicts(tree: Tree, arguments: Namespace) -> Iterator[Verdict]:
         for text in (text for text in arguments.robust if "=" not in text):
             radius = {f.name: cell(Feature("--robust", "number"), text) for f in tree.features if f.is_number} | radius
         yield robust(tree, chosen_row(arguments, tree), radius, complete=complete)
+
+
+def _monotonic(tree: Tree, text: str, arguments: Namespace) -> Verdict:
+    """NAME=1 and NAME=-1 mean what they do in `fit`, so of two classes they are about the last."""
+    name, increasing = feature_name(tree.features, text), not arguments.decreasing
+    label = None if arguments.label is None else cell(tree.outcome, arguments.label)
+    if "=" in text and all(feature.name != name for feature in tree.features):
+        if arguments.decreasing:
+            raise OptionError(f"--monotonic {text} has its own direction, so it does not go with --decreasing")
+        name, sign = direction(tree.features, text)
+        increasing = sign > 0
+        if label is None and len(tree.classes) == 2:
+            label = tree.classes[-1]
+    return monotonic(tree, name, increasing, label, complete=arguments.complete)
 
 
 def _bounds(text: str | None) -> Wanted:

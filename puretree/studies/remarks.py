@@ -32,7 +32,7 @@ def remarks(model: Model) -> list[str]:
     if not model.tested:
         found.append(f"Nothing was found: the {noun(model)} gives every row the same answer.")
     elif len(model.classes) == 2 and len(answers) == 1 and model.costs is None:
-        found.append(f"Every leaf predicts {value_text(*answers)}. A threshold would act on their probabilities.")
+        found.append(f"Every leaf predicts {value_text(*answers)}, so only the probabilities tell rows apart.")
     if model.trees[0].class_weight is not None:
         found.append("Predictions and probabilities follow class weights. Counts are of real rows.")
     return found if model.costs is None else [*found, _costs_text(model, model.costs)]

@@ -74,7 +74,7 @@ class Study:
     def size(self) -> str:
         """The model's size, and how that was settled."""
         text, pruning = size_text(self.model), self.fitted.pruning
-        if pruning:
+        if pruning and pruning.rows[0].n_leaves > 1:
             grown = pruning.rows[0].n_leaves
             text = f"pruned from {grown} leaves to {text}" if pruning.chosen else f"{text}; pruning kept them all"
         return f"{text} ({self.fitted.note})" if self.fitted.note else text

@@ -87,7 +87,7 @@ class Segments(Printable):
 
     def _cells(self) -> list[dict[str, str]]:
         """Return each leaf's texts, without the columns that are blank for all."""
-        lines = [_texts(row, self._is_weighted) for row in self.rows]
+        lines = [_texts(row, self.label, self._is_weighted) for row in self.rows]
         names = [name for name in lines[0] if name == "predicts" or any(line[name] != BLANK for line in lines)]
         return [{name: line[name] for name in names} for line in lines]
 
@@ -116,7 +116,11 @@ class Segments(Printable):
         """What the columns mean."""
         label = "of the leaf's own class" if self.label is None else value_text(self.label)
         rates = f"The rate is the share of the rows that are {label}; lift is the rate over that of all rows."
-        text = "5%, 50% and 95% are quantiles." if self.rows[0].label is None else rates
+        text = (
+            "5%, 50% and 95% of a leaf's rows lie below the figures of those names."
+            if self.rows[0].label is None
+            else rates
+        )
         if any(row.training_share is not None for row in self.rows):
             text += " A training figure is that of the rows that the tree was fitted to."
         if self.may_blend:
@@ -259,9 +263,10 @@ def _record(row: Segment, is_weighted: bool) -> dict[str, Value]:
     return record | {"label": row.label, "probability": row.probability} | rates
 
 
-def _texts(row: Segment, is_weighted: bool) -> dict[str, str]:
+def _texts(row: Segment, label: Value, is_weighted: bool) -> dict[str, str]:
     answer = _number(row.prediction) if row.label is None else value_text(row.prediction)
-    cells = {"predicts": answer, "probability": _percent(row.probability), "rows": str(row.rows)}
+    chance = "probability" if label is None else f"probability of {value_text(label)}"
+    cells = {"predicts": answer, chance: _percent(row.probability), "rows": str(row.rows)}
     if is_weighted:
         cells["weight"] = amount_text(row.weight)
     cells |= {"share": _percent(row.share), "training share": _percent(row.training_share)}

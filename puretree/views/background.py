@@ -85,7 +85,7 @@ def _column_tables(summary: Description, withheld: Collection[str]) -> Iterator[
         if isinstance(column, CategorySummary):
             counts = +Counter(dict(column.counts))
             frequent = ", ".join(f"{value_text(value)} ({rows})" for value, rows in counts.most_common(MOST_FREQUENT))
-            categories.append([*start, str(len(counts)), "not listed" if name in withheld else frequent])
+            categories.append([*start, str(len(counts)), "too many to list" if name in withheld else frequent])
         else:
             figures = column.mean, column.std, column.min, column.q1, column.median, column.q3, column.max
             numbers.append([*start, *("-" if each is None else amount_text(each) for each in figures)])

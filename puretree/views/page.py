@@ -110,7 +110,7 @@ def model_page(model: Model, data: Dataset, test: Dataset | None) -> Page:
         trials.append(trial_on_test_rows(model, test))
     parts = [
         *_lead(model, trials[-1], f"If the {noun(model)} was fitted to these rows, they flatter it."),
-        *_model(model, f"It has {size_text(model)}."),
+        *_model(model, f"It has {size_text(model)}. Its own counts are of the rows that it was fitted to."),
         *_segments(model, data if test is None else test, is_training=False),
         *_scores(model, trials, "Scores"),
         *background.workings(model, data, None),
