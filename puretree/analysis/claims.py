@@ -38,8 +38,6 @@ from puretree.model.tree import Tree
 from puretree.predicting.plans import predict_one
 from puretree.predicting.rows import Row
 
-__all__ = ["Verdict", "always", "equivalent", "independent", "monotonic", "robust"]
-
 Measure = Callable[[Tree, Reach], Value]
 """What a claim reads off the leaves that a row reaches: its prediction, or a probability."""
 

@@ -4,7 +4,6 @@ from functools import cached_property
 
 from attrs import field, frozen
 
-from puretree.analysis.counterfactuals import counterfactual
 from puretree.analysis.lines import wrapped
 from puretree.analysis.outcomes import dissent
 from puretree.analysis.regions import free_region, whole_row
@@ -17,13 +16,10 @@ from puretree.base.wording import row_text
 from puretree.model.features import Feature
 from puretree.model.nodes import Split
 from puretree.model.routing import passed_nodes, prediction, reach
-from puretree.model.tests import Subset, Test
-from puretree.model.text import branch_text, outcome_text, prediction_text
+from puretree.model.text import branch_text, is_any_other, outcome_text, prediction_text
 from puretree.model.tree import Tree
 from puretree.model.values import FrozenMap
 from puretree.predicting.rows import Row
-
-__all__ = ["Explanation", "Step", "counterfactual", "explain"]
 
 
 @frozen
@@ -110,12 +106,8 @@ def _step(number: int, split: Split, feature: Feature, value: Value) -> Step:
     if branch is None:
         return Step(number, feature.name, value, None, "every branch, by weight")
     condition = branch_text(test, branch, feature)
-    if test.branch(value) is None and (value is None or not _names_no_value(test, branch)):
+    if test.branch(value) is None and (value is None or not is_any_other(test, branch)):
         # A partial feature does not list all that it has seen.
         kind = "missing" if value is None else "other" if feature.partial else "unseen"
         condition += f", the way for {kind} values"
     return Step(number, feature.name, value, branch, condition)
-
-
-def _names_no_value(test: Test, branch: int) -> bool:
-    return isinstance(test, Subset) and not (test.right if branch else test.left)

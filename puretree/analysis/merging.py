@@ -6,7 +6,7 @@ from math import fsum
 from attrs import evolve
 
 from puretree.base.scalars import Value, tidy
-from puretree.model.answers import Shares, merits, winner
+from puretree.model.answers import merits, own_shares, winner
 from puretree.model.nodes import Leaf, Node, Split
 from puretree.model.tree import Tree
 from puretree.model.walks import Build, unfold
@@ -28,14 +28,6 @@ def merged(tree: Tree, alike: Sequence[Node]) -> Node:
         return (lambda children: evolve(one, children=children)), list(below)
 
     return unfold(alike, step)
-
-
-def own_shares(node: Node) -> Shares:
-    """Return the probabilities that a node gives by itself, with no help from its parent."""
-    if node.probabilities:
-        return {label: share for label, share in node.probabilities.items() if share}
-    total = fsum(node.counts.values())
-    return {label: count / total for label, count in node.counts.items()} or {node.prediction: 1.0}
 
 
 def _evidence(nodes: Sequence[Node]) -> dict[str, Value]:

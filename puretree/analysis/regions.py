@@ -5,14 +5,12 @@ from math import inf
 from typing import TypeAlias
 from warnings import warn
 
-from attrs import evolve
-
 from puretree.analysis.domains import UNSEEN, Choice, Domain, Interval
 from puretree.base.errors import DataError, DataWarning, OptionError, brief, listing
 from puretree.base.options import one_of
 from puretree.base.scalars import Value
 from puretree.data.spelling import spelling_key
-from puretree.model.features import Feature
+from puretree.model.features import Feature, with_all_values
 from puretree.model.tree import Tree, expect_tree
 from puretree.predicting.rows import Row, checked_cell, checked_row
 
@@ -34,12 +32,10 @@ def shared_features(*trees: Tree) -> dict[str, Feature]:
             other = found.setdefault(feature.name, feature)
             if other.holds is None:
                 found[feature.name] = feature
-            elif feature.holds is not None and (other.kind, other.holds) != (feature.kind, feature.holds):
+            elif feature.holds is not None and (other.is_number, other.holds) != (feature.is_number, feature.holds):
                 raise DataError(f"the feature {feature.name!r} is not of the same kind and type in both trees")
             elif other != feature:
-                values = dict.fromkeys(other.values + feature.values)
-                partial = other.partial or feature.partial
-                found[feature.name] = evolve(other, values=values, ordered=False, partial=partial)
+                found[feature.name] = with_all_values([other, feature])
     return found
 
 
@@ -54,7 +50,9 @@ def everything(features: Mapping[str, Feature], complete: bool) -> dict[str, Dom
         elif feature.is_boolean:
             region[name] = Choice(frozenset([False, True]), frozenset([False, True]), not complete, scale)
         else:
-            region[name] = Choice(frozenset([*feature.values, UNSEEN]), frozenset(feature.values), not complete, scale)
+            # An example of an unseen value takes its type from the known ones, so numbers need at least one.
+            known = frozenset(feature.values or ([0] if feature.holds_numbers else []))
+            region[name] = Choice(known | {UNSEEN}, known, not complete, scale)
     return region
 
 

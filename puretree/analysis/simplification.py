@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from puretree.analysis.merging import merged, own_shares
+from puretree.analysis.merging import merged
 from puretree.analysis.regions import Region, everything, shared_features
 from puretree.analysis.walker import child_regions, leads_clearly
+from puretree.model.answers import own_shares
 from puretree.model.nodes import Node, Split
 from puretree.model.tests import Category, Subset, Threshold
 from puretree.model.tree import Tree, expect_tree

@@ -1,7 +1,9 @@
 """From a `RawTable` and the roles of its columns to a `Dataset`, leaving out rows and columns aloud."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from warnings import warn
+
+from attrs import evolve
 
 from puretree.base.errors import DataError, DataWarning, brief, listing
 from puretree.base.limits import MAX_CLASSES, MAX_COLUMNS
@@ -14,11 +16,12 @@ from puretree.data.frames import RawColumn, dates_as_text
 from puretree.data.matching import matched
 from puretree.data.raw_table import RawTable
 from puretree.data.roles import Roles
-from puretree.data.spelling import meaning
+from puretree.data.spelling import has_lookalikes, meaning
 from puretree.data.table import Dataset, pick
 from puretree.data.tasks import check_numeric, likely_task
 from puretree.data.text_column import TextColumn, place
-from puretree.model.features import Feature
+from puretree.model.features import MOST_LISTED_VALUES, Feature
+from puretree.model.reading import Reading
 from puretree.model.values import FrozenMap, Task, distinct
 
 _TASK = one_of(None, "classification", "regression")
@@ -32,8 +35,7 @@ def assemble(table: RawTable, roles: Roles, task: Task | None, *, judge: bool = 
     if len(roles.features) > MAX_COLUMNS:
         raise DataError(f"there are {len(roles.features):,} columns; the limit is {MAX_COLUMNS:,}")
     doubtful = [name for name in roles.features if judge and name not in roles.kept]
-    censuses = {name: census for name in doubtful if (census := table.census(name))}
-    skipped = reasons_to_leave_out(censuses, roles.features) if censuses else {}
+    skipped = reasons_to_leave_out(table.censuses(doubtful, roles.features), roles.features) if doubtful else {}
     columns = {name: _typed(table, name, roles) for name in roles.features if name not in skipped}
     outcomes, weights, groups = _outcomes(table, roles, task), _weights(table, roles), _groups(table, roles)
     notes = _column_notes(skipped)
@@ -58,11 +60,16 @@ def assemble(table: RawTable, roles: Roles, task: Task | None, *, judge: bool = 
         classes=classes,
         skipped=FrozenMap(skipped),
         groups=groups,
-        reading=table.reading,
+        reading=_with_lookalikes(table.reading, (feature for feature, _ in checked)),
     )
     for note in notes:
         warn(note, DataWarning, stacklevel=3)
     return data
+
+
+def _with_lookalikes(reading: Reading, features: Iterable[Feature]) -> Reading:
+    names = [f.name for f in features if len(f.values) > MOST_LISTED_VALUES and f.is_text and has_lookalikes(f.values)]
+    return evolve(reading, lookalikes=names) if names else reading
 
 
 def _column_notes(skipped: Mapping[str, str]) -> list[str]:

@@ -9,10 +9,7 @@ from puretree.data.frames import raw_column, raw_columns
 from puretree.data.raw_table import RawTable
 from puretree.data.roles import Orders, assign_roles, name_list
 from puretree.data.table import Dataset
-from puretree.data.tasks import as_classes, check_numeric, infer_task
 from puretree.model.values import Task
-
-__all__ = ["as_classes", "check_numeric", "dataset", "infer_task", "name_list"]
 
 
 def dataset(

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from puretree.data.notation import FEW_VALUES, OTHER_NOTATIONS, number_pattern, usual_unit
+from puretree.data.notation import FEW_VALUES, OTHER_NOTATIONS, number_shape, usual_unit
 
 
 class Kind(Enum):
@@ -30,15 +30,14 @@ _DAYS = (
     rf"|\d\d?/\d\d?/(?:\d\d|\d{{4}})|\d\d[-.]\d\d[-.]\d\d|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
 )
 _SHAPES = {
-    Kind.OTHER_NOTATION: r"(?=.*\d$)(?a:"
-    + "|".join(number_pattern(notation).pattern for notation in OTHER_NOTATIONS)
-    + ")",
+    Kind.OTHER_NOTATION: rf"(?=.*\d$)(?a:{'|'.join(map(number_shape, OTHER_NOTATIONS))})",
     Kind.DATE: rf"(?:{_DAYS})(?:[Tt ,]+\d\d?:\d\d.*)?",
     Kind.BOUND: r"[<>~≤≥]=? ?-?[\d.]+",
     Kind.OPEN_END: r"\d+ ?(?:\+|plus|(?:or )?more)",
     Kind.SYMBOL: r"#.*|[\W_]*",
 }
-_SHAPE = re.compile("|".join(f"(?P<{kind.name}>{shape})" for kind, shape in _SHAPES.items()))
+_SHAPE = "|".join(f"(?P<{kind.name}>{shape})" for kind, shape in _SHAPES.items())
+"""Left for `re` to compile on first use, as that is slow, and a table of numbers never needs it."""
 
 Tally = Mapping[str, int]
 """Distinct cells, each with its number of rows."""
@@ -50,7 +49,7 @@ def kind_of(text: str) -> Kind:
     >>> [kind_of(text).name for text in ("1,5", "31.01.2024", "-", "red")]
     ['OTHER_NOTATION', 'DATE', 'SYMBOL', 'WORD']
     """
-    match = _SHAPE.fullmatch(text)
+    match = re.fullmatch(_SHAPE, text)
     return Kind[match.lastgroup] if match and match.lastgroup else Kind.WORD
 
 
@@ -117,8 +116,7 @@ class Census:
     @cached_property
     def could_number_rows(self) -> bool:
         """Whether nearly every row has a whole number of its own, and none has text."""
-        nearly_all = len(self.numbers) > max(1, 0.9 * self.rows) and not self.texts
-        return nearly_all and not self.has_fractions and len(set(self.numbers)) == self.number_cells
+        return not self.texts and not self.has_fractions and len(set(self.numbers)) > max(1, 0.9 * self.rows)
 
     @property
     def span(self) -> float:
@@ -126,4 +124,4 @@ class Census:
 
     @property
     def rises(self) -> bool:
-        return all(low < high for low, high in pairwise(self.numbers))
+        return len(self.numbers) == self.number_cells and all(low < high for low, high in pairwise(self.numbers))

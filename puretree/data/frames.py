@@ -16,6 +16,9 @@ class RawColumn(NamedTuple):
     declared: Sequence[Value] | None = None
     ordered: bool = False
 
+    def taking(self, rows: Iterable[int]) -> "RawColumn":
+        return self._replace(cells=[self.cells[row] for row in rows])
+
 
 def is_frame(source: object) -> bool:
     """Say whether this is a frame of pandas or Polars."""

@@ -112,7 +112,7 @@ def _agree(feature: Feature, own: Feature) -> bool:
     """Say whether a `Dataset`'s cells are the model's values as they stand."""
     same_type = (own.is_text, own.is_boolean) == (feature.is_text, feature.is_boolean)
     if feature.partial:
-        return not feature.values or same_type
+        return same_type
     return own == feature or (same_type and own.is_number == feature.is_number and {*own.values} <= {*feature.values})
 
 

@@ -27,14 +27,13 @@ def matched(feature: Feature, column: Column, reading: Reading, lines: Lines = N
     ('02', '01', '13', None)
     """
     by_cell: dict[Value, Value]
-    holds_numbers = feature.is_number or (feature.values and not feature.is_text and not feature.is_boolean)
     if isinstance(column, TextColumn):
-        if holds_numbers:
+        if feature.holds_numbers:
             return column.without_quotes().as_numbers()
         cells, by_cell = column.cells, {"": None}
     else:
         cells, by_cell = own_values(feature.name, column).cells, {}
-        if holds_numbers:
+        if feature.holds_numbers:
             return _numbers(feature.name, cells, reading, lines)
     matcher = _Matcher(feature, reading)
     for cell in dict.fromkeys(cells):
@@ -67,6 +66,7 @@ class _Matcher:
         # Among the values that a partial feature does not list, some may differ from a listed one only in case.
         fold_case = not feature.partial if reading.fold_case is None else reading.fold_case
         self._vocabulary = Vocabulary(feature.values, fold_case=fold_case)
+        self._is_exact = feature.partial and feature.name in reading.lookalikes and not fold_case
 
     def value(self, cell: Value) -> Value:
         feature, is_text = self._feature, type(cell) is str
@@ -74,7 +74,7 @@ class _Matcher:
             return None
         if is_text and cell in self._known:
             return cell
-        close = self._vocabulary.spelt_by(cell)
+        close = [] if is_text and self._is_exact else self._vocabulary.spelt_by(cell)
         if text in self._missing and text not in map(cell_text, close):
             return None
         if len(close) == 1:
@@ -85,7 +85,7 @@ class _Matcher:
             if meaning(cell) not in (0, 1):
                 raise DataError(f"{brief(cell)} is neither true nor false")
             return bool(meaning(cell))
-        if is_text or not feature.values:
+        if is_text or not feature.holds:
             return cell
         if close:
             raise DataError(f"{brief(cell)} could be any of the categories {listing(close)}; read the column as text")

@@ -14,14 +14,16 @@ FEW_VALUES = 10  # Up to this many numbers may be the labels of a scale.
 _SPACES = " \u00a0\u202f\u2009"
 _LONGEST_INTEGER = 4000  # Python refuses to read much longer ones.
 _CURRENCY = r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|USD|EUR|GBP|CHF|JPY|CNY|INR|AUD|CAD|Rs\.?|Rp|RM|kr\.?|zł|Kč"
-_SIGN = re.compile(rf"{_CURRENCY}|[%‰]")
-_DRESSED = re.compile(
+# These are left for `re` to compile on first use, as a table of plain numbers never needs them.
+_SIGN = rf"{_CURRENCY}|[%‰]"
+_DRESSED = (
     rf"(?P<sign>[-+]?)(?P<before>{_CURRENCY}|)\s*(?P<digits>[-+]?\.?\d(?:[\d.,'{_SPACES}]*\d)?)"
     rf"\s?(?P<after>(?:{_CURRENCY}|[%‰°]|[^\W\d_])\D{{0,11}}|[a-z]+[23]|)"
 )
 # Accountants put a debt in brackets, and write a dash for nothing.
-_DEBT = re.compile(rf"({_CURRENCY}|)\s?\(([^()]+)\)")
-_NOTHING = re.compile(rf"({_CURRENCY})\s*-")
+_DEBT = rf"({_CURRENCY}|)\s?\(([^()]+)\)"
+_NOTHING = rf"({_CURRENCY})\s*-"
+_MAY_BE_AMOUNT = re.compile(r"[\d-]")
 
 
 class Notation(NamedTuple):
@@ -31,6 +33,17 @@ class Notation(NamedTuple):
     @classmethod
     def of(cls, reading: Reading) -> "Notation":
         return cls(reading.decimal or ("," if reading.thousands == "." else "."), reading.thousands)
+
+    @classmethod
+    def of_column(cls, reading: Reading, name: str) -> "Notation":
+        """Amounts with a unit may have a notation of their own."""
+        unit = reading.units.get(name)
+        return cls(unit.decimal, unit.thousands) if unit and unit.decimal else cls.of(reading)
+
+    @property
+    def separators(self) -> str:
+        """The characters that may stand between thousands."""
+        return _SPACES if self.thousands == " " else self.thousands or ""
 
     def options(self) -> str:
         """Name the options that choose this notation."""
@@ -45,12 +58,16 @@ PLAIN = Notation()
 OTHER_NOTATIONS = tuple(Notation(*marks) for marks in (".,", ",", ",.", ". ", ", ", ".'"))
 
 
+def number_shape(notation: Notation) -> str:
+    point = re.escape(notation.decimal)
+    separator = f"[{notation.separators}]"
+    digits = rf"(?:[1-9]\d{{0,2}}(?:{separator}\d{{3}})+|\d+)" if notation.thousands else r"\d+"
+    return rf"[+-]?(?:{digits}(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?"
+
+
 @cache
 def number_pattern(notation: Notation) -> re.Pattern[str]:
-    point = re.escape(notation.decimal)
-    separator = f"[{_SPACES if notation.thousands == ' ' else notation.thousands}]"
-    digits = rf"(?:[1-9]\d{{0,2}}(?:{separator}\d{{3}})+|\d+)" if notation.thousands else r"\d+"
-    return re.compile(rf"[+-]?(?:{digits}(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+    return re.compile(number_shape(notation), re.ASCII)
 
 
 def parse_numbers(texts: Iterable[str], notation: Notation = PLAIN) -> dict[str, float]:
@@ -61,7 +78,7 @@ def parse_numbers(texts: Iterable[str], notation: Notation = PLAIN) -> dict[str,
     """
     plain = found = list(filter(number_pattern(notation).fullmatch, texts))
     if notation != PLAIN:
-        table = str.maketrans(notation.decimal, ".", _SPACES if notation.thousands == " " else notation.thousands or "")
+        table = str.maketrans(notation.decimal, ".", notation.separators)
         plain = [text.translate(table) for text in found]
     numbers = {}
     for text, digits in zip(found, plain):
@@ -85,20 +102,20 @@ def by_unit(texts: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]:
     {('$', ''): {'$5': '5', '-$1,200': '-1,200'}, ('', 'kg'): {'7 kg': '7'}}
     """
     groups: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for text in texts:
-        if (match := _DRESSED.fullmatch(_without_accounting(text))) and (match["before"] or match["after"]):
+    for text in filter(_MAY_BE_AMOUNT.search, texts):
+        if (match := re.fullmatch(_DRESSED, _without_accounting(text))) and (match["before"] or match["after"]):
             groups[match["before"], match["after"]][text] = match["sign"] + match["digits"]
     return dict(groups)
 
 
 def _without_accounting(text: str) -> str:
-    if debt := _DEBT.fullmatch(text):
-        return f"-{debt[1]}{debt[2]}" if _SIGN.search(text) else text
-    return f"{nothing[1]}0" if (nothing := _NOTHING.fullmatch(text)) else text
+    if debt := re.fullmatch(_DEBT, text):
+        return f"-{debt[1]}{debt[2]}" if re.search(_SIGN, text) else text
+    return f"{nothing[1]}0" if (nothing := re.fullmatch(_NOTHING, text)) else text
 
 
 def usual_unit(texts: Collection[str], *, surely_numbers: bool = False) -> tuple[tuple[str, str], dict[str, str]]:
     """Return the largest group of `by_unit`, with no numbers in it if they may be labels, such as 4G and 5G."""
     unit, digits = max(by_unit(texts).items(), key=lambda group: len(group[1]), default=(("", ""), {}))
-    all_have_a_sign = len(digits) == len(texts) and _SIGN.fullmatch("".join(unit))
+    all_have_a_sign = len(digits) == len(texts) and re.fullmatch(_SIGN, "".join(unit))
     return unit, digits if surely_numbers or all_have_a_sign or len(digits) > FEW_VALUES else {}

@@ -1,9 +1,10 @@
 """`RawTable`: where CSV, ARFF, frames and records meet, before any rule is applied to them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from puretree.base.errors import DataError, listing
 from puretree.data.census import Census, Kind, classified
@@ -12,12 +13,13 @@ from puretree.data.spelling import clean, unquoted
 from puretree.data.text_column import Lines, TextColumn
 from puretree.model.reading import Reading
 
+MOST_COPIES = 3  # Of a row, on average. With more, the table is one of few cases that each recur.
+
 Column = RawColumn | TextColumn
 """Cells whose source has given them types, or text that may stand for anything."""
 
 
-@frozen
-class RawTable:
+class RawTable(NamedTuple):
     columns: Mapping[str, Column]
     size: int
     lines: Lines = None
@@ -27,9 +29,23 @@ class RawTable:
     dates: Collection[str] = ()
     """The columns that are declared to hold dates, in whatever form."""
 
-    def census(self, name: str) -> Census | None:
-        """Count a column's cells by kind; or give None if it is declared as categories, or holds booleans or a mix."""
-        column = self.columns[name]
+    def censuses(self, names: Iterable[str], features: Iterable[str]) -> dict[str, Census]:
+        """Count these columns' cells by kind, but for those that are declared as categories, or hold booleans or a mix.
+
+        A row that was exported twice must not make its number repeat, so copies in the `features` count once.
+        """
+        originals = dict(zip(zip(*(self.columns[name].cells for name in features)), range(self.size))).values()
+        has_copies = len(originals) < self.size <= MOST_COPIES * len(originals)
+        found = {}
+        for name in names:
+            column = self.columns[name]
+            if has_copies and 2 * len(set(column.cells)) > len(originals):  # The others repeat either way.
+                column = column.taking(originals)
+            if census := self._census(name, column):
+                found[name] = census
+        return found
+
+    def _census(self, name: str, column: Column) -> Census | None:
         if name in self.dates:
             return Census(heading=name, rows=self.size, texts={Kind.DATE: Counter(column.cells)})
         census = column.census if isinstance(column, TextColumn) else _typed_census(name, column)

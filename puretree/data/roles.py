@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations
-
-from attrs import frozen
+from typing import NamedTuple
 
 from puretree.base.errors import DataError, OptionError, brief, listing
 from puretree.base.scalars import Value
@@ -19,8 +18,7 @@ class NoSuchColumn(DataError, OptionError):
     """An option names a column that the table lacks, so either may be at fault."""
 
 
-@frozen(kw_only=True)
-class Roles:
+class Roles(NamedTuple):
     target: str
     features: Sequence[str]
     """What is left for the rules to judge, with the columns in `kept`, which they may not leave out."""

@@ -1,7 +1,7 @@
 """The ways in which two cells can be one value."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property
 from unicodedata import normalize
 
@@ -44,6 +44,12 @@ def meaning(cell: Value) -> Value:
         return cell
     text = unquoted(clean(cell))
     return parse_numbers([text]).get(text, _TRUTHS.get(text.lower(), text))
+
+
+def has_lookalikes(texts: Collection[str]) -> bool:
+    """Say whether two of these spell one number, as 3.1 and 3.10 do."""
+    numbers = parse_numbers(texts).values()
+    return len(set(numbers)) < len(numbers)
 
 
 def _folded(cell: Value) -> str:

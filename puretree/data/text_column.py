@@ -60,9 +60,7 @@ class TextColumn:
         """The cells that are numbers, with their values."""
         numbers = parse_numbers(self.tally, Notation.of(self.reading))
         if self.with_unit:
-            unit = self.reading.units[self.name]
-            notation = Notation(unit.decimal, unit.thousands) if unit.decimal else Notation.of(self.reading)
-            values = parse_numbers(self.with_unit.values(), notation)
+            values = parse_numbers(self.with_unit.values(), Notation.of_column(self.reading, self.name))
             numbers |= {text: values[digits] for text, digits in self.with_unit.items() if digits in values}
         return numbers
 
@@ -122,6 +120,9 @@ class TextColumn:
         if self.name not in reading.units:
             column.numbers = self.numbers
         return column
+
+    def taking(self, rows: Iterable[int]) -> "TextColumn":
+        return TextColumn(self.name, [self.cells[row] for row in rows], None, self.reading)
 
     def count(self, texts: Iterable[str]) -> int:
         """Return how many cells hold one of these texts."""

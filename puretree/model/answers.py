@@ -6,6 +6,7 @@ from math import fsum
 from puretree.base.errors import OptionError, brief, listing
 from puretree.base.options import amount, plain
 from puretree.base.scalars import Value
+from puretree.model.nodes import Node
 from puretree.model.values import FrozenMap
 from puretree.model.walks import Outline
 
@@ -68,11 +69,15 @@ class Answers:
         source = number
         while source and nodes[source].weight == 0 and not (nodes[source].counts or nodes[source].probabilities):
             source = parents[source]
-        node = nodes[source]
-        if node.probabilities:
-            return {label: float(share) for label, share in node.probabilities.items() if share}
-        total = fsum(node.counts.values())
-        return {label: weight / total for label, weight in node.counts.items()} or {nodes[number].prediction: 1.0}
+        return own_shares(nodes[source] if nodes[source].counts or nodes[source].probabilities else nodes[number])
+
+
+def own_shares(node: Node) -> Shares:
+    """Return the probabilities that a node gives by itself, with no help from its parent."""
+    if node.probabilities:
+        return {label: float(share) for label, share in node.probabilities.items() if share}
+    total = fsum(node.counts.values())
+    return {label: count / total for label, count in node.counts.items()} or {node.prediction: 1.0}
 
 
 def merits(probabilities: Shares, classes: Sequence[Value], costs: Costs | None) -> Shares:
@@ -83,12 +88,17 @@ def merits(probabilities: Shares, classes: Sequence[Value], costs: Costs | None)
     """
     if costs is None:
         return probabilities
-    lists_every_error = sum(true != guess for true, guess in costs) == len(classes) * (len(classes) - 1)
-    top = max([0 if lists_every_error else 1, *costs.values()]) or 1
+    top = max(amounts_of(costs, classes), default=1)
     return {
         guess: 1 - fsum(p * costs.get((true, guess), true != guess) for true, p in probabilities.items()) / top
         for guess in classes
     }
+
+
+def amounts_of(costs: Costs, classes: Sequence[Value]) -> list[float]:
+    """Return the costs that are above 0, with the 1 of any error that is not listed."""
+    lists_every_error = sum(true != guess for true, guess in costs) == len(classes) * (len(classes) - 1)
+    return [cost for cost in (*costs.values(), 0 if lists_every_error else 1) if cost]
 
 
 def winner(ballot: Shares, tie_order: Iterable[Value]) -> Value:

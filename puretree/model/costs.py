@@ -9,10 +9,12 @@ from attrs import evolve
 from puretree.base.errors import OptionError, listing
 from puretree.base.options import amount, plain
 from puretree.base.scalars import Value
-from puretree.model.answers import merits, own_class, winner
+from puretree.model.answers import TIE, amounts_of, checked_costs, merits, own_class, winner
 from puretree.model.forest import Forest, expect_model
 from puretree.model.tree import Tree
 from puretree.model.walks import revised
+
+MOST_COST_RATIO = 1_000_000  # Classes tie within `TIE` of the top cost, which must be far below the least cost.
 
 AnyModel = TypeVar("AnyModel", Tree, Forest)
 
@@ -25,6 +27,13 @@ def with_costs(model: AnyModel, costs: Mapping[tuple[Value, Value], float]) -> A
     >>> with_costs(tree, {("bad", "good"): 5}).root.prediction
     'bad'
     """
+    classes = expect_model(model).classes
+    amounts = amounts_of(checked_costs(costs, classes), classes)
+    if amounts and max(amounts) > MOST_COST_RATIO * min(amounts):
+        raise OptionError(
+            f"the errors cost from {min(amounts):g} to {max(amounts):g}, so the cheap ones would be lost in rounding; "
+            f"let none cost over {MOST_COST_RATIO:,} times another (one that is not listed costs 1)"
+        )
     return _following(model, costs, None)
 
 
@@ -43,13 +52,13 @@ def with_threshold(model: AnyModel, label: Value, at: float) -> AnyModel:
     label = own_class(label, classes, "the threshold")
     amount(most=1)("the threshold", at)
     other = classes[1 - classes.index(label)]
+    at = plain(at) and max(plain(at), 2 * TIE)  # Any less would tie with a probability of 0.
     # The two errors cost the same, in expectation, just where the probability is `at`.
-    return _following(model, {(other, label): plain(at), (label, other): 1 - plain(at)}, label)
+    return _following(model, {(other, label): at, (label, other): 1 - at}, label)
 
 
 def _following(model: AnyModel, costs: Mapping[tuple[Value, Value], float], favoured: Value) -> AnyModel:
-    trees = expect_model(model).trees
-    return model.with_trees(with_predictions(evolve(tree, costs=costs, favoured=favoured)) for tree in trees)
+    return model.with_trees(with_predictions(evolve(tree, costs=costs, favoured=favoured)) for tree in model.trees)
 
 
 def with_predictions(tree: Tree) -> Tree:

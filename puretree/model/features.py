@@ -70,6 +70,11 @@ class Feature:
         return self.holds == "booleans"
 
     @property
+    def holds_numbers(self) -> bool:
+        """Whether its cells are numbers, as those of a category of codes can be too."""
+        return self.holds == "numbers"
+
+    @property
     def holds(self) -> str | None:
         """What its cells are: "text", "booleans" or "numbers"; None for a category that never had a value."""
         if self.is_number:
@@ -114,6 +119,16 @@ def _listing_only(named: Collection[Value], feature: Feature) -> Feature:
         return feature
     values = [value for value in feature.values if value in named]
     return evolve(feature, values=values, partial=True, of_numbers=not values and not feature.is_text)
+
+
+def with_all_values(versions: Sequence[Feature]) -> Feature:
+    """Return one column as several trees have it, with every value that any of them lists."""
+    fullest = max(versions, key=lambda feature: len(feature.values))
+    values = dict.fromkeys(value for feature in (fullest, *versions) for value in feature.values)
+    partial = any(feature.partial for feature in versions)
+    if len(values) == len(fullest.values):
+        return evolve(fullest, partial=partial)
+    return evolve(fullest, values=values, ordered=False, partial=partial)
 
 
 def infer_classes(nodes: Sequence[Node]) -> tuple[Value, ...]:

@@ -1,18 +1,18 @@
 """`Forest`, and `Model`: a tree or a forest. Code for either kind reads `trees` and the facts that both have."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from puretree.base.errors import DataError, brief
 from puretree.base.printable import Printer
 from puretree.base.scalars import Value
 from puretree.base.wording import count_text
 from puretree.model.answers import Costs
-from puretree.model.features import Feature
+from puretree.model.features import Feature, with_all_values
 from puretree.model.reading import Reading
 from puretree.model.tree import Tree, expect_tree
 from puretree.model.values import FrozenMap, Task
@@ -22,6 +22,8 @@ def _alike_trees(trees: Iterable[Tree]) -> tuple[Tree, ...]:
     found = tuple(map(expect_tree, trees)) if isinstance(trees, Iterable) else ()
     if not found:
         raise DataError(f"a forest needs a sequence of at least one Tree, not {brief(trees)}")
+    if any(tree.features != found[0].features for tree in found):
+        found = _listing_alike(found)
     for name in "features", "outcome", "by_name", "costs", "favoured", "loss", "class_weight", "reading":
         fact = attrgetter(name)
         for number, tree in enumerate(found):
@@ -29,6 +31,16 @@ def _alike_trees(trees: Iterable[Tree]) -> tuple[Tree, ...]:
                 what = "target or classes" if name == "outcome" else name
                 raise DataError(f"trees 0 and {number} differ in their {what}, which a forest's trees must share")
     return found
+
+
+def _listing_alike(trees: Sequence[Tree]) -> tuple[Tree, ...]:
+    """Trees of one table each list, of a many-valued column, only the values that their own tests name."""
+    shared = {
+        versions[0].name: with_all_values(versions)
+        for versions in zip(*(tree.features for tree in trees))
+        if any(f.partial for f in versions) and len({(f.name, f.is_number, f.holds, f.ordered) for f in versions}) == 1
+    }
+    return tuple(evolve(tree, features=[shared.get(f.name, f) for f in tree.features]) for tree in trees)
 
 
 @frozen(slots=False)
@@ -73,6 +85,10 @@ class Forest:
     @property
     def costs(self) -> Costs | None:
         return self.trees[0].costs
+
+    @property
+    def favoured(self) -> Value:
+        return self.trees[0].favoured
 
     @property
     def tie_order(self) -> tuple[Value, ...]:

@@ -79,6 +79,8 @@ class Reading:
     markers: tuple[str, ...] = field(default=(), converter=_markers)
     """Such as NA, if the number columns used it, which makes it missing among text too."""
     units: FrozenMap[str, Unit] = field(default=FrozenMap(), converter=_units)
+    lookalikes: tuple[str, ...] = field(default=(), converter=_columns)
+    """The many-valued columns that had distinct codes such as 3.1 and 3.10, of which a model may list only one."""
     headerless: bool = option(False, one_of(True, False))
     closing_delimiter: bool = option(False, one_of(True, False))
     columns: tuple[str, ...] = field(default=(), converter=_columns)

@@ -82,14 +82,15 @@ def conditions(split: Split, feature: Feature) -> list[str]:
     if excluded is not None:
         texts[split.unseen] = f"!= {value_text(excluded)}"
     texts = [text + detour for text, detour in zip(texts, _missing_detours(split))]
-    says_unseen = excluded is not None or isinstance(split.test, Threshold) or _is_any_other(split)
+    says_unseen = excluded is not None or isinstance(split.test, Threshold) or is_any_other(split.test, split.unseen)
     if split.unseen != heaviest(split.children) and not says_unseen:
         texts[split.unseen] += " or unseen"
     return texts
 
 
-def _is_any_other(split: Split) -> bool:
-    return isinstance(split.test, Subset) and not (split.test.right if split.unseen else split.test.left)
+def is_any_other(test: Test, branch: int) -> bool:
+    """Say whether a branch names no value of its own."""
+    return isinstance(test, Subset) and not (test.right if branch else test.left)
 
 
 def _excluded(split: Split) -> Value:

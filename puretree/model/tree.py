@@ -111,10 +111,8 @@ class Tree:
         return tree
 
     def with_root(self, root: Node) -> "Tree":
-        """Return this tree with other nodes. A partial feature loses the values that are no longer named."""
-        partial = without_unnamed_values([f for f in self.features if f.partial], preorder(root))
-        shortened = {feature.name: feature for feature in partial}
-        return evolve(self, root=root, features=[shortened.get(feature.name, feature) for feature in self.features])
+        """Return this tree with other nodes. A many-valued feature loses the values that are no longer named."""
+        return evolve(self, root=root, features=without_unnamed_values(self.features, preorder(root)))
 
     @cached_property
     def outline(self) -> Outline:

@@ -28,7 +28,7 @@ def predict(tree: Model, rows: object) -> list[Value]:
     ['no', 'yes']
     """
     fast, listed = predictor(tree), table_rows(tree, rows)
-    return fast.many(listed) or _each(fast.one, listed)
+    return fast.many(listed) or each_row(fast.one, listed)
 
 
 def predict_proba(tree: Model, rows: object) -> list[dict[Value, float]]:
@@ -47,7 +47,7 @@ def sparse_probabilities(model: Model, rows: object) -> list[dict[Value, float]]
     if not model.classes:
         raise DataError("a regression model has no probabilities; use predict")
     at_leaves, reaches = lru_cache(MOST_REMEMBERED)(partial(probabilities, model)), predictor(model).reaches
-    return _each(lambda row: at_leaves(*reaches(row)), table_rows(model, rows))
+    return each_row(lambda row: at_leaves(*reaches(row)), table_rows(model, rows))
 
 
 def apply(tree: Tree, rows: object) -> list[int]:
@@ -58,10 +58,11 @@ def apply(tree: Tree, rows: object) -> list[int]:
     [1, 2]
     """
     reaches = predictor(expect_tree(tree)).reaches
-    return _each(lambda row: max(reaches(row)[0].leaves, key=itemgetter(1))[0], table_rows(tree, rows))
+    return each_row(lambda row: max(reaches(row)[0].leaves, key=itemgetter(1))[0], table_rows(tree, rows))
 
 
-def _each(answer: Callable[[Row], Answer], rows: Iterable[Row]) -> list[Answer]:
+def each_row(answer: Callable[[Row], Answer], rows: Iterable[Row]) -> list[Answer]:
+    """Answer for each row, and name the row in any error."""
     answers: list[Answer] = []
     try:
         answers.extend(map(answer, rows))

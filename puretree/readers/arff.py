@@ -53,7 +53,7 @@ def arff_like(source: Source, model: Model, encoding: str = "utf-8", copy: Itera
         table, weights = _table(text)
         found = find_columns(model, table.columns, [*(feature.name for feature in model.features), model.target])
         expect_tested(model, found, table.columns)
-        own = evolve(table, columns={name: table.columns[at] for name, at in found.items()}, reading=model.reading)
+        own = table._replace(columns={name: table.columns[at] for name, at in found.items()}, reading=model.reading)
         copied = {name: table.columns[name].cells for name in columns_to_copy(table.columns, copy)}
         return Batch(evolve(table_like(model, own), weights=weights), copied)
 

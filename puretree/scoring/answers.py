@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from puretree.base.errors import DataError
 from puretree.base.scalars import Value
 from puretree.data.table import Dataset
 from puretree.model.answers import Shares, merits, winner
@@ -12,7 +11,7 @@ from puretree.model.forest import Model
 from puretree.model.routing import Reach, prediction, probabilities
 from puretree.predicting.inputs import table_rows
 from puretree.predicting.plans import predictor
-from puretree.predicting.tables import MOST_REMEMBERED, predict
+from puretree.predicting.tables import MOST_REMEMBERED, each_row, predict
 
 
 class Answered(NamedTuple):
@@ -31,12 +30,8 @@ def answer_rows(model: Model, data: Dataset) -> Answered:
     def answer(*reached: Reach) -> tuple[Value, Shares]:
         return prediction(model, *reached), probabilities(model, *reached)
 
-    reaches, rows = predictor(model).reaches, table_rows(model, data)
-    pairs: list[tuple[Value, Shares]] = []
-    try:
-        pairs.extend(answer(*reaches(row)) for row in rows)
-    except DataError as error:
-        raise DataError(f"row {len(pairs)}: {error}") from None
+    reaches = predictor(model).reaches
+    pairs = each_row(lambda row: answer(*reaches(row)), table_rows(model, data))
     return Answered([guess for guess, _ in pairs], [shares for _, shares in pairs])
 
 

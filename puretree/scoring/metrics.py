@@ -38,7 +38,7 @@ def model_scores(model: Model, truth: Sequence[Value], answered: Answered, weigh
         check_numeric(answered.predictions, "y")
         return _number_scores(truth, answered.predictions, weights)
     scores = _class_scores(truth, answered.predictions, weights, answered.probabilities, model.classes)
-    is_threshold = model.trees[0].favoured is not None  # Its costs are only a means, in no unit of the user's.
+    is_threshold = model.favoured is not None  # Its costs are only a means, in no unit of the user's.
     return scores if is_threshold else evolve(scores, costs=model.costs)
 
 

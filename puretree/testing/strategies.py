@@ -164,7 +164,7 @@ def rows_for(tree: Model, *, missing: bool = True, unseen: bool = True) -> st.Se
         if feature.is_number:
             pool = [near for cut in sorted(cuts[feature.name], key=abs) for near in _beside(cut)] or [0]
         elif unseen or not pool:
-            fresh = Choice(frozenset([UNSEEN]), frozenset(pool)).example()
+            fresh = 0 if feature.of_numbers and not pool else Choice(frozenset([UNSEEN]), frozenset(pool)).example()
             pool = [False, True] if feature.is_boolean else [*pool, fresh]
         pools[feature.name] = st.sampled_from(pool + [None] * (1 + len(pool) // 6) if missing else pool)
     return st.tuples(*pools.values()).map(lambda cells: dict(zip(pools, cells)))

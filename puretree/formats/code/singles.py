@@ -37,7 +37,7 @@ def edge(threshold: float) -> float:
     (0.6000000238418579, 0.5999999642372131)
     """
     single = nearest(threshold)
-    return single if meaning(single) <= threshold else _below(single)
+    return single if meaning(single) <= threshold else below(single)
 
 
 def widens_safely(threshold: float) -> bool:
@@ -46,7 +46,8 @@ def widens_safely(threshold: float) -> bool:
     return (single <= threshold) == (meaning(single) <= threshold)
 
 
-def _below(single: float) -> float:
+def below(single: float) -> float:
+    """Return the next smaller 4-byte float."""
     [bits] = unpack("<I", pack("<f", abs(single)))
     [size] = unpack("<f", pack("<I", bits - 1 if single > 0 else bits + 1))
     return copysign(size, 1 if single > 0 else -1)

@@ -4,14 +4,10 @@ import sys
 from collections.abc import Callable
 from enum import Enum
 from math import nan
-from typing import Any, TypeAlias
 
 from attrs import evolve, frozen
 
-from puretree.base.scalars import Value, scalar, tidy
-
-Foreign: TypeAlias = Any
-"""An object of scikit-learn's or NumPy's. Neither is imported here, so their types cannot be named."""
+from puretree.base.scalars import Foreign, Value, scalar, tidy
 
 UNSEEN = object()
 """Stands for every category that no encoder knows."""

@@ -8,8 +8,8 @@ from math import nan
 from attrs import evolve
 
 from puretree.base.errors import DataError, OptionError, brief, listing
-from puretree.base.scalars import Value
-from puretree.formats.scikit.columns import Column, Foreign, loaded
+from puretree.base.scalars import Foreign, Value
+from puretree.formats.scikit.columns import Column, loaded
 from puretree.formats.scikit.encoders import coded, ordinal
 from puretree.formats.scikit.splits import BY_THRESHOLD, OurSplit, TheirSplit, converted, raw_feature
 from puretree.formats.scikit.statistics import class_weights, loss_of, node_figures

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from puretree.base.errors import DataError
 from puretree.base.scalars import Value
+from puretree.formats.code import singles
 from puretree.formats.scikit.columns import UNSEEN, Column, Stage, is_gap
 from puretree.model.features import MOST_LISTED_VALUES, Feature
 from puretree.model.tests import IsMissing, Subset, Test, Threshold
@@ -111,19 +112,10 @@ def _nth_float(place: int) -> float:
     return size if place >= 0 else -size
 
 
-def _float32(value: float) -> float:
-    rounded: float = unpack("f", pack("f", value))[0]
-    return rounded
-
-
 def _widened(cut: float) -> float:
     """Return the largest float whose rounding to 32 bits, which scikit-learn applies first, is at most `cut`."""
     if cut == inf:
         return inf
-    near = _float32(cut)
-    [bits] = unpack("i", pack("f", abs(near)))
-    away = near == 0 or (near > cut) == (near < 0)
-    neighbour = abs(unpack("f", pack("i", bits + (1 if away else -1)))[0])
-    neighbour *= -1 if near < 0 or (near == 0 and cut < 0) else 1
-    middle = near / 2 + neighbour / 2
-    return middle if _float32(middle) <= cut else nextafter(middle, -inf)
+    near = singles.nearest(cut)
+    middle = near / 2 + (singles.below(near) if near > cut else -singles.below(-near)) / 2
+    return middle if singles.nearest(middle) <= cut else nextafter(middle, -inf)

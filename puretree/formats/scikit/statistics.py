@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from math import fsum, isclose
 
-from puretree.base.scalars import Value, tidy
-from puretree.formats.scikit.columns import Foreign
+from puretree.base.scalars import Foreign, Value, tidy
 from puretree.model.tree import Loss
 
 Figures = dict[str, Value]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from puretree.base.errors import DataError
-from puretree.base.scalars import Value
-from puretree.formats.scikit.columns import Column, Foreign, Stage, key, loaded
+from puretree.base.scalars import Foreign, Value
+from puretree.formats.scikit.columns import Column, Stage, key, loaded
 from puretree.formats.scikit.encoders import one_hot, ordinal
 
 

@@ -12,7 +12,6 @@ from puretree.model.features import Feature
 from puretree.model.forest import Model
 from puretree.model.reading import Reading, Unit
 
-_SPACES = " \u00a0\u202f\u2009"
 _TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), True) | dict.fromkeys(("false", "f", "no", "n"), False)
 
 
@@ -24,13 +23,13 @@ class Conditions:
         self._dialect, self._features = dialect, model.tested
         self._reading = reading = model.reading
         self._missing_texts, self._missing_numbers = sorted(missing_texts(reading)), sorted(missing_numbers(reading))
-        self._spellings = {name: _spellings(feature) for name, feature in model.tested.items()}
+        self._spellings = {name: _spellings(feature, reading) for name, feature in model.tested.items()}
         self._taken = {name: set(chain(*spellings.values())) for name, spellings in self._spellings.items()}
 
     def sql(self, condition: Condition) -> str:
         """Return what is true where a row meets the condition, and else false or NULL."""
         feature, column = self._features[condition.feature], self._dialect.name(condition.feature)
-        if feature.is_number or (feature.values and not feature.is_text and not feature.is_boolean):
+        if feature.holds_numbers:
             replacements = _to_plain_number(self._reading, feature.name)
             return self._on_number(self._dialect.readable(column, replacements) if replacements else column, condition)
         return self._on_text(column, condition, feature)
@@ -78,15 +77,16 @@ def _to_plain_number(reading: Reading, column: str) -> dict[str, str]:
     >>> _to_plain_number(Reading(thousands=".", units={"price": ("", "EUR", None, None)}), "price")
     {'EUR': '', '.': '', ',': '.'}
     """
-    unit = reading.units.get(column, Unit("", ""))
-    notation = Notation(unit.decimal, unit.thousands) if unit.decimal else Notation.of(reading)
-    dropped = [unit.before, unit.after, *(_SPACES if notation.thousands == " " else [notation.thousands])]
+    unit, notation = reading.units.get(column, Unit("", "")), Notation.of_column(reading, column)
+    dropped = [unit.before, unit.after, *notation.separators]
     return dict.fromkeys(filter(None, dropped), "") | ({",": "."} if notation.decimal == "," else {})
 
 
-def _spellings(feature: Feature) -> dict[Value, list[str]]:
+def _spellings(feature: Feature, reading: Reading) -> dict[Value, list[str]]:
     """Return each value's own text and, if a database could have typed the column, the texts that it then gives."""
     texts = list(map(str, feature.values))
+    if feature.partial and feature.name in reading.lookalikes:  # Another spelling may be a value that is not listed.
+        return {value: [text] for value, text in zip(feature.values, texts)}
     if all(text.lower() in _TRUTHS for text in texts):
         others = [_as_boolean(_TRUTHS[text.lower()]) for text in texts]
     elif len(numbers := parse_numbers(texts)) == len(texts):
