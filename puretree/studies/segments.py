@@ -226,8 +226,10 @@ def wilson(rate: float, rows: float) -> tuple[float, float]:
 
 
 def _with_mean(segment: Segment, tree: Tree, targets: Sequence[float], weights: Sequence[float]) -> Segment:
-    if (node := tree.outline.nodes[segment.node]).weight:
-        segment = evolve(segment, training_mean=node.prediction if node.mean is None else node.mean)
+    node = tree.outline.nodes[segment.node]
+    predicts_its_mean = node.mean is None and tree.loss != "absolute_error"
+    if node.weight:
+        segment = evolve(segment, training_mean=node.prediction if predicts_its_mean else node.mean)
     if not segment.weight:
         return segment
     mean = fsum(target * weight for target, weight in zip(targets, weights)) / segment.weight

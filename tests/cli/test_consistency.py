@@ -79,3 +79,10 @@ def test_segments_say_whose_probability_they_give(cli, risk):
 def test_fit_names_the_unit_that_it_drops(cli):
     Path("homes.csv").write_text("address,y\n" + "".join(f"{n % 12 + 1} Elm St,{'ab'[n % 2]}\n" for n in range(24)))
     assert "'address' is read as numbers, without its 'Elm St'" in cli("fit homes.csv").err
+
+
+def test_a_median_is_not_given_as_the_training_mean():
+    data = pt.dataset([[1], [2], [3]], [1.5, 2.5, 92.0])
+    fitted = pt.fit(data, pt.RegressionCart(criterion="absolute_error", max_depth=0))
+    converted = fitted.with_root(pt.Leaf(2.5, weight=3))
+    assert [pt.segments(tree, data)[0].training_mean for tree in (fitted, converted)] == [32, None]
