@@ -195,7 +195,9 @@ def _reason(learner: Learner, sample: Divisible, actual: Node, tests: Mapping[st
     name = value_text(actual.test.feature)
     if chosen != actual.test:
         return f"* The test on {name} was chosen for other rows: pruning raised it, or a subtree above it."
-    best, slack = tests[actual.test.feature].score or 0.0, 1e-12 * (sample.leaf.impurity or 0)
+    best, slack = tests[actual.test.feature].score, 1e-12 * (sample.leaf.impurity or 0)
+    if best is None:
+        return f"* {name} is taken for the reason in its note."
     tied = [
         value_text(other)
         for other, test in tests.items()

@@ -86,3 +86,8 @@ def test_a_median_is_not_given_as_the_training_mean():
     fitted = pt.fit(data, pt.RegressionCart(criterion="absolute_error", max_depth=0))
     converted = fitted.with_root(pt.Leaf(2.5, weight=3))
     assert [pt.segments(tree, data)[0].training_mean for tree in (fitted, converted)] == [32, None]
+
+
+def test_a_split_taken_by_looking_ahead_is_not_said_to_win(cli):
+    Path("xor.csv").write_text("a,b,y\n" + "0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n" * 25)
+    assert cli("splits xor.csv").out.endswith("* a is taken for the reason in its note.\n")
