@@ -113,7 +113,7 @@ def independent(tree: Tree, feature: str, *, probabilities: bool = True, complet
     holds: predictions do not depend on sepal_width, and nor do probabilities
     """
     features = shared_features(tree)
-    name = named_feature(features, feature, "feature").name
+    name = named_feature(features, feature).name
     region, scope = everything(features, complete), _scope(complete)
     one_of(False, True)("probabilities", probabilities)
     probabilities = probabilities and bool(tree.classes)
@@ -154,7 +154,7 @@ def monotonic(
     True
     """
     features = shared_features(tree)
-    column = named_feature(features, feature, "feature")
+    column = named_feature(features, feature)
     if not (column.is_number or column.ordered):
         raise OptionError(f"{feature!r} is a category with no order to be monotonic in; fit with ordered= (--ordered)")
     one_of(True, False)("increasing", increasing)

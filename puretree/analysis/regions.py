@@ -76,9 +76,10 @@ def whole_row(tree: Tree, row: Row) -> dict[str, Value]:
     return {key: row[key] for key in list(row.keys())} | cells if hasattr(row, "keys") else cells
 
 
-def named_feature(features: Mapping[str, Feature], name: object, option: str) -> Feature:
+def named_feature(features: Mapping[str, Feature], name: object, option: str = "") -> Feature:
     if not isinstance(name, str) or name not in features:
-        raise OptionError(f"there is no feature {brief(name)} (for {option}); there are {listing(features)}")
+        purpose = f" (for {option})" if option else ""
+        raise OptionError(f"there is no feature {brief(name)}{purpose}; there are {listing(features)}")
     return features[name]
 
 

@@ -30,7 +30,7 @@ def path_text(path: FilePath) -> str:
 def expect_suffix(path: FilePath, *own: str) -> None:
     """Refuse a name that promises another well-known format than the one being written."""
     suffix = os.path.splitext(path_text(path).lower().removesuffix(".gz"))[1][1:]
-    well_known = "svg", "dot", "html", "json", "png", "jpg", "jpeg", "pdf", "xlsx", "xls", "parquet", "arff"
+    well_known = "svg", "dot", "html", "json", "png", "jpg", "jpeg", "pdf", "xlsx", "xls", "parquet", "arff", "csv"
     if suffix not in own and suffix in well_known:
         raise OptionError(f"this writes {' or '.join(f'.{each}' for each in own)}, and not .{suffix}")
 

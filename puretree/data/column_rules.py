@@ -14,8 +14,8 @@ HARDLY_REPEATS = 1.5  # Rows for each value.
 
 _THINGS = "u|uu|gu|row|record|case|user|customer|cust|client|member|person|patient|passenger|student|employee|emp"
 _THINGS += "|subject|sample|order|item|product|account|transaction|invoice|session|object|loan|movie|store"
-_IDENTIFIER = re.compile(rf"(?i:(.*[\W_])?({_THINGS})?id|.*_id_.*|row[\W_]?names?|unnamed: 0)|.*[a-z](Id|ID)|")
-_COUNTER = re.compile(r"(?i)index|idx|#|row|(.*[\W_]|s|sr|row)?n[or]\.?|.*(number|[\W_]num)|id[\W_].*|\.\.\.1")
+_IDENTIFIER = rf"(?i:(.*[\W_])?({_THINGS})?id|.*_id_.*|row[\W_]?names?|unnamed: 0)|.*[a-z](Id|ID)|"
+_COUNTER = r"(?i)index|idx|#|row|(.*[\W_]|s|sr|row)?n[or]\.?|.*(number|[\W_]num)|id[\W_].*|\.\.\.1"
 
 
 class Verdict(Enum):
@@ -44,11 +44,11 @@ def _holds_dates(column: Census) -> bool:
 
 
 def _is_an_identifier(column: Census) -> bool:
-    return bool(_IDENTIFIER.fullmatch(column.heading)) and column.could_number_rows
+    return bool(re.fullmatch(_IDENTIFIER, column.heading)) and column.could_number_rows
 
 
 def _is_a_counter(column: Census) -> bool:
-    return bool(_COUNTER.fullmatch(column.heading)) and column.could_number_rows and column.span < column.rows
+    return bool(re.fullmatch(_COUNTER, column.heading)) and column.could_number_rows and column.span < column.rows
 
 
 def _comes_first_and_counts_up(column: Census) -> bool:

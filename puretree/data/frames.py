@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from os import PathLike
 from typing import NamedTuple
 
 from puretree.base.errors import DataError, brief, listing
@@ -46,6 +47,13 @@ def as_list(source: Foreign, what: str) -> list[Value]:
     if isinstance(source, Mapping | set | frozenset) or not isinstance(source, Iterable):
         raise DataError(f"{what} must be a sequence, not a {type(source).__name__}")
     return list(source)
+
+
+def row_list(source: Foreign) -> list[Foreign]:
+    """Return the rows of anything but a frame."""
+    if isinstance(source, str | PathLike):
+        raise DataError(f"expected rows, not {brief(source)}; read a file with read_csv, for a model with like=model")
+    return as_list(source, "rows")
 
 
 def _holds_times(array: object) -> bool:
@@ -116,7 +124,7 @@ def raw_columns(source: Foreign, names: Sequence[str] | None) -> Columns:
                 raise DataError(f"the frame has no column {name!r}; it has {listing(labels)}")
         chosen = labels if names is None else names
         return Columns({name: raw_column(source[labels[name]], name) for name in chosen}, len(source), True)
-    rows = as_list(source, "rows")
+    rows = row_list(source)
     if not rows:
         raise DataError("there are no rows")
     if hasattr(rows[0], "keys"):

@@ -7,7 +7,7 @@ from attrs import evolve
 from puretree.base.errors import DataError, listing
 from puretree.base.scalars import Foreign, Value, field_names
 from puretree.data.column_checks import checked_weights
-from puretree.data.frames import RawColumn, as_list, frame_labels, raw_column, raw_columns
+from puretree.data.frames import RawColumn, frame_labels, raw_column, raw_columns, row_list
 from puretree.data.matching import matched
 from puretree.data.raw_table import RawTable, column_finder
 from puretree.data.table import Dataset
@@ -75,7 +75,7 @@ def _table(model: Model, rows: Foreign, wanted: Sequence[str]) -> RawTable:
         columns = {name: raw_column(rows[labels[own]], own) for name, own in found.items()}
         expect_tested(model, columns, labels)
     else:
-        listed = as_list(rows, "rows")
+        listed = row_list(rows)
         has_names = listed and (hasattr(listed[0], "keys") or field_names(listed[0]))
         if not has_names and model.by_name:
             raise DataError("this tree was written without features, so a row must be a mapping of names to cells")

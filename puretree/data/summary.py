@@ -109,7 +109,9 @@ class Description(Printable):
                 figures = column.mean, column.std, column.min, column.q1, column.median, column.q3, column.max
                 numbers.append(start + ["-" if x is None else amount_text(x, digits=6) for x in figures])
             elif name != self.target:
-                frequent = _frequent(column.counts) if len(column.counts) <= MOST_LISTED_VALUES else "not listed"
+                frequent = (
+                    _frequent(column.counts) if len(column.counts) <= MOST_LISTED_VALUES else "too many, so not listed"
+                )
                 categories.append([*start, str(len(column.counts)), frequent])
         if numbers:
             blocks.append(

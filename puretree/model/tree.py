@@ -14,7 +14,6 @@ from puretree.model.answers import Answers, Costs, checked_costs, own_class
 from puretree.model.features import Feature, check_nodes, infer_classes, infer_features, without_unnamed_values
 from puretree.model.nodes import Leaf, Node, Split, preorder
 from puretree.model.reading import Reading
-from puretree.model.text import tree_text
 from puretree.model.values import FrozenMap, Task, distinct
 from puretree.model.walks import Outline, outline
 
@@ -153,6 +152,8 @@ class Tree:
         return {}
 
     def __str__(self) -> str:
+        from puretree.model.text import tree_text  # A program that only predicts never needs it.
+
         return tree_text(self)
 
     def __repr__(self) -> str:

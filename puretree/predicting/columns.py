@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from puretree.base.errors import DataError
 from puretree.base.scalars import field_names
-from puretree.data.frames import as_list, frame_labels
+from puretree.data.frames import frame_labels, row_list
 from puretree.data.like import matched_columns
 from puretree.data.matching import warn_if_much_is_unknown
 from puretree.data.table import Dataset
@@ -17,9 +17,9 @@ def matched_rows(model: Model, source: object) -> Iterable[Row]:
     if not isinstance(source, Dataset) and frame_labels(source) is None:
         if hasattr(source, "keys"):
             raise DataError("expected rows, not one mapping; use predict_one, or put the row in a list")
-        return as_list(source, "rows")
+        return row_list(source)
     if (names := field_names(source)) and goes_by_position(model, names):
-        return as_list(source, "rows")
+        return row_list(source)
     columns, size = matched_columns(model, source, list(model.tested.values()))
     if not model.by_name:  # Features that were inferred list only the values that the tests name.
         for name, feature in model.tested.items():

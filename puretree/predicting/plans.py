@@ -15,7 +15,7 @@ from puretree.model.features import Feature
 from puretree.model.forest import Model, expect_model
 from puretree.model.nodes import Split
 from puretree.model.routing import Reach, prediction, reach
-from puretree.model.tests import Threshold, named_values
+from puretree.model.tests import Category, IsMissing, Subset, Threshold, named_values
 from puretree.model.tree import Tree
 from puretree.predicting.rows import Row, checked_row
 
@@ -195,11 +195,14 @@ def _steps(tree: Tree, keys: Mapping[str, object]) -> Step:
             continue
         test, below = node.test, [steps[child] for child in children[number]]
         missing = _BLEND if node.missing is None else below[node.missing]
-        if isinstance(test, Threshold):
-            steps[number] = keys[test.feature], test.value, below[0], below[1], missing
-        else:
-            by_value = {value: below[node.route(value) or 0] for value in named_values(test)}
-            steps[number] = keys[test.feature], None, by_value, below[node.unseen if by_value else 1], missing
+        match test:
+            case Threshold():
+                steps[number] = keys[test.feature], test.value, below[0], below[1], missing
+            case IsMissing():
+                steps[number] = keys[test.feature], None, {}, below[1], missing
+            case Category() | Subset():
+                by_value = {value: below[node.route(value) or 0] for value in named_values(test)}
+                steps[number] = keys[test.feature], None, by_value, below[node.unseen], missing
     return steps[0]
 
 

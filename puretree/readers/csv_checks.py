@@ -94,5 +94,5 @@ def warn_of_padded_counts(column: TextColumn) -> None:
             f"column {column.name!r} is read as categories, as it has leading zeros: {listing(column.numbers, 4)}; "
             "name it in numeric= (--numeric) if it holds numbers, or in categorical= (--categorical) if codes",
             DataWarning,
-            stacklevel=3,
+            stacklevel=4,
         )

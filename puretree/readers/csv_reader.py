@@ -19,7 +19,6 @@ from puretree.readers.csv_checks import (
     check_points_with_units,
     warn_of_padded_counts,
 )
-from puretree.readers.csv_like import csv_batches
 from puretree.readers.csv_records import CsvOptions, read_sheet
 from puretree.readers.csv_table import csv_table
 from puretree.readers.sources import Source, lines_of
@@ -70,6 +69,8 @@ def read_csv(
     if like is not None:
         if any((target, categorical, numeric, ignore, keep, ordered, weights, task)) or groups is not None:
             raise OptionError("like= takes the target, columns, kinds and task from the tree; name none of them")
+        from puretree.readers.csv_like import csv_batches  # A program that only fits never needs it.
+
         [batch] = csv_batches(source, like, options, whole=True)
         return batch.data
     with lines_of(source, encoding) as lines:

@@ -14,7 +14,7 @@ from puretree.model.features import MOST_LISTED_VALUES, Feature
 from puretree.model.tests import IsMissing, Subset, Test, Threshold
 
 LEFT, RIGHT = 0, 1
-BY_THRESHOLD, BY_BITSET, BY_HASH = 0, 1, 2  # The kinds of split, as scikit-learn numbers them.
+BY_THRESHOLD, BY_BITSET = 0, 1  # Kinds of split, as scikit-learn numbers them. The third goes by a hash.
 WORD = 2**32
 
 

@@ -1,0 +1,30 @@
+"""Easy mistakes get an answer that points at them."""
+
+from io import StringIO
+from pathlib import Path
+
+import pytest
+
+import puretree as pt
+
+TREE = pt.fit(pt.example("weather"))
+
+
+@pytest.mark.parametrize("use", [pt.predict, pt.predict_proba, pt.evaluate, pt.segments])
+@pytest.mark.parametrize("name", ["next.csv", Path("next.csv")])
+def test_a_file_name_in_place_of_rows(use, name):
+    with pytest.raises(pt.DataError, match=r"next\.csv.*read_csv"):
+        use(TREE, name)
+
+
+def test_a_picture_is_not_saved_over_a_table(tmp_path):
+    (table := tmp_path / "test.csv").write_text("x,y\n")
+    with pytest.raises(pt.OptionError, match=r"not \.csv"):
+        pt.draw(TREE).save(table)
+    assert table.read_text() == "x,y\n"
+
+
+def test_the_warning_of_leading_zeros_names_the_callers_line():
+    with pytest.warns(pt.DataWarning, match="leading zeros") as caught:
+        pt.read_csv(StringIO("n,y\n01,a\n02,b\n01,a\n"))
+    assert [warning.filename for warning in caught] == [__file__]
