@@ -31,7 +31,8 @@ def with_chosen_costs(model: Model, arguments: Namespace) -> Model:
     if arguments.threshold is not None:
         with _naming(f"--threshold {arguments.threshold}"):
             name, at = _split(model, arguments.threshold, "LABEL=AT, such as bad=0.1")
-            return with_threshold(model, class_named(model.outcome, name), at)
+            label = class_named(model.outcome, name)
+            return model.with_trees(with_threshold(tree, label, at) for tree in model.trees)
     costs: dict[tuple[Value, Value], float] = {}
     for text in arguments.cost:
         with _naming(f"--cost {text}"):
@@ -39,7 +40,7 @@ def with_chosen_costs(model: Model, arguments: Namespace) -> Model:
             if costs.setdefault(_pair(model.outcome, names), cost) != cost:
                 raise OptionError("that error already has another cost")
     with _naming("--cost"):
-        return with_costs(model, costs) if costs else model
+        return model.with_trees(with_costs(tree, costs) for tree in model.trees) if costs else model
 
 
 @contextmanager
