@@ -14,7 +14,17 @@ import puretree as pt
 from puretree.learners.search.losses import LOSSES
 from puretree.learners.search.sample import Problem
 from puretree.learners.search.table import Table
-from puretree.learners.search.tuned import base, blocks, classes, lanes, moment_lanes, numbers, orders, subsets
+from puretree.learners.search.tuned import (
+    base,
+    blocks,
+    classes,
+    lane_search,
+    lanes,
+    moment_lanes,
+    numbers,
+    orders,
+    subsets,
+)
 from puretree.learners.sweep import plain_root
 from puretree.testing import datasets
 from tests.support import table
@@ -86,7 +96,7 @@ METHODS = [
     (classes, "halve_many", CLASSES, 4, EITHER, ALWAYS_ORDERS | {(classes, "scan_up_to"): lambda *_: 0}),
     (classes, "search_lanes", CLASSES, 2, [False], {}),
     (classes, "search_lanes", CLASSES, 6, [False], {}),
-    (lanes, "_search_wide", CLASSES, 2, [False], {}),
+    (lane_search, "_search_wide", CLASSES, 2, [False], {}),
     (classes, "search_lanes", CLASSES, 3, [False], {(lanes, "FULL_BYTE"): 3}),
     (subsets, "search_ranked", CLASSES, 2, EITHER, NO_LANES),
     (subsets, "search_all", CLASSES, 3, EITHER, NO_LANES),

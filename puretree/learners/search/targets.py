@@ -51,7 +51,7 @@ class Target:
         self.targets, self.criterion = data.targets, criterion
         self.units, self.denominator = units, denominator
         self.weighted = denominator != 1 or units.count(1) != len(units)
-        self.rows: Rows = list(compress(range(len(units)), units))
+        self.rows: Rows = list(compress(range(len(units)), units) if self.weighted else range(len(units)))
         if not self.rows:
             raise OptionError("class_weight leaves no row with any weight")
 

@@ -26,7 +26,8 @@ class TunedSample(Sample):
     """A sample with what its search has worked out so far.
 
     `numbers` and `categories` are the columns that may still vary here and have no lanes. `orders` has the sorted rows
-    of some, or is None in a small node. `packed` holds the sums of the lanes, if the search has any.
+    of some, or is None in a small node. `packed` holds the sums of the lanes (counters inside a big integer), if
+    the search has any.
     """
 
     __slots__ = ("categories", "numbers", "orders", "packed", "search")
@@ -69,20 +70,14 @@ class TunedSample(Sample):
         return entry and (entry.gain / race.whole, self.search.candidate(self.rows, entry))
 
     def divide(self, candidate: Candidate) -> Division["TunedSample"]:
-        """Where every column is in order, the rows are too, and are cut at one place with no test for each.
+        """Cut the column's order at one place, where there is one and all columns are searched in order.
 
         Other methods read the table row by row, which is slower for rows that have lost the table's order.
         """
         column, test, missing, unseen = candidate
-        if (
-            self.orders
-            and self.packed is None
-            and not self.categories
-            and column in self.orders
-            and missing is None
-            and type(test) is Threshold
-        ):
-            order, _ = self.orders[column]
+        orders = self.orders if self.packed is None and not self.categories else None
+        if orders and column in orders and missing is None and type(test) is Threshold:
+            order, _ = orders[column]
             cut = bisect_right(order, test.value, key=self.search.orders.sort_keys[column])
             parts = [order[:cut], order[cut:]]
         else:
@@ -117,11 +112,7 @@ class TunedSearch:
         self.free = [column for column in self.table.numbers if column not in self.directions]
         """The number columns that are not monotone."""
         self.gappy = self.table.gappy
-        # Lists, because their __getitem__ is twice as fast a sort key as a tuple's.
-        self.keys: list[list[Value]] = [
-            [inf if cell is None else cell for cell in cells] if gappy and is_number else list(cells)
-            for is_number, cells, gappy in zip(self.table.is_number, self.table.columns, self.gappy)
-        ]
+        self.keys = list(map(_keys, self.table.is_number, self.table.columns, self.gappy))
         self.orders = Orders(self.keys, tags, len(self.target.units))
         self._candidates: dict[tuple[int, Value, Value, int | None], Candidate] = {}
 
@@ -242,6 +233,13 @@ class TunedSearch:
                 many.orders, leaving = self.orders.divide(varying, small, len(sample.rows), both_wanted)
                 few.orders = leaving or None
         return few, many
+
+
+def _keys(is_number: bool, cells: Sequence[Value], gappy: bool) -> Sequence[Value]:
+    """Give numbers as a list, whose `__getitem__` is twice as fast a sort key as a tuple's."""
+    if not is_number:
+        return cells
+    return [inf if cell is None else cell for cell in cells] if gappy else list(cells)
 
 
 def _members(values: Sequence[Value], bits: int) -> list[Value]:

@@ -7,14 +7,15 @@ from itertools import accumulate
 from operator import itemgetter
 
 from puretree.base.scalars import Value
-from puretree.learners.search.candidates import rounding
+from puretree.learners.search.candidates import CLASS_TIE, TIE
 from puretree.learners.search.sample import Problem
 from puretree.learners.search.table import Rows
 from puretree.learners.search.targets import Classes
 from puretree.learners.search.tuned.base import TunedSample, TunedSearch
 from puretree.learners.search.tuned.gains import Entropy, Gini
 from puretree.learners.search.tuned.halving import Counted, halve_many, halve_two
-from puretree.learners.search.tuned.lanes import Lanes, search_lanes
+from puretree.learners.search.tuned.lane_search import search_lanes
+from puretree.learners.search.tuned.lanes import Lanes
 from puretree.learners.search.tuned.orders import MOST_TAGS, Line
 from puretree.learners.search.tuned.race import Race
 from puretree.learners.search.tuned.scan import scan_entropy, scan_gini, scan_weighted_gini
@@ -40,6 +41,7 @@ class ClassSearch(TunedSearch):
         super().__init__(problem, max_depth, target.labels if self.tagged else None)
         self.labels, self.weighted = target.labels, target.weighted
         self.measure = (Gini if target.name == "gini" else Entropy)(len(target.rows), self.weighted)
+        self.scans_rows = target.name == "gini" and self.tagged and not self.weighted
         self.shift = max(sum(target.units).bit_length() - UNIT_BITS, 0)
         self.units = [(unit >> self.shift) or 1 for unit in target.units] if self.shift else target.units
         self._positions = [*target.rows, len(target.rows)]  # A list is indexed faster than a range.
@@ -59,9 +61,8 @@ class ClassSearch(TunedSearch):
     def halves(self, sample: TunedSample, small: Rows, large: Rows) -> tuple[TunedSample, TunedSample]:
         if not (lanes := self.lanes) or sample.depth + 1 == self.max_depth:
             return TunedSearch.halves(self, sample, small, large)
-        whole, part = sample.packed, lanes.pack(small, sample.totals)
-        rest = {label: whole[label] - taken if taken else whole[label] for label, taken in part.items()}
-        few, many = self.pair(sample, small, lanes.totals(part), large, lanes.totals(rest))
+        ours, part, theirs, rest = lanes.divide(small, sample.totals, sample.packed)
+        few, many = self.pair(sample, small, ours, large, theirs)
         few.packed, many.packed = part, rest
         return few, many
 
@@ -81,15 +82,19 @@ class ClassSearch(TunedSearch):
         else:
             total = len(sample.rows)
             whole = total * (sample.leaf.impurity or 0)
-        return Race(whole, whole, total * rounding(sample.leaf))
+        return Race(whole, whole, TIE * whole + CLASS_TIE * total)  # That is `rounding`, times the weight.
 
     def enter_lanes(self, sample: TunedSample, race: Race) -> None:
         if self.lanes:
-            search_lanes(self.lanes, sample.packed, sample.totals, race, self.measure, self.min_rows)
+            search_lanes(self.lanes, self.lanes.unpack(sample.packed, sample.totals), race, self.measure, self.min_rows)
 
     def enter_numbers(self, sample: TunedSample, columns: Sequence[int], race: Race) -> None:
-        lines, size, totals = self.lines(sample, columns, race), len(sample.rows), self._totals(sample)
-        measure, classes = self.measure, len(totals)
+        lines, size, measure = self.lines(sample, columns, race), len(sample.rows), self.measure
+        if size <= self.few_rows and self.scans_rows:
+            scan_gini(lines, self.labels, sample.totals, size, race)
+            return
+        totals = self._totals(sample)
+        classes = len(totals)
         countable = classes <= MOST_WEIGHTED_HALVING_CLASSES if self.weighted else self.tagged
         if countable and classes == 2 and size > self.few_rows:
             (first, label), (second, _) = sorted(zip(totals.values(), totals))
@@ -101,7 +106,7 @@ class ClassSearch(TunedSearch):
         elif countable and size > scan_up_to(classes):
             labels, counts = list(totals), list(totals.values())
             halve_many(self._counted(lines, labels), labels, counts, measure.cost(sum(counts)), race)
-        elif isinstance(measure, Gini) and not self.weighted and self.tagged:
+        elif self.scans_rows:
             scan_gini(lines, self.labels, sample.totals, size, race)
         elif isinstance(measure, Gini):
             scan_weighted_gini(lines, self.labels, self.units, totals, race)

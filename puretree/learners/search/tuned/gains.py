@@ -42,28 +42,40 @@ class Gini:
 
     def gains(self, totals: Sequence[int], lefts: Iterable[Sequence[int]], min_rows: int) -> list[float]:
         """Return the gain of each of many left sides, whose counts are rows; -inf if a side has too few."""
-        total, whole = sum(totals), tuple(map(float, totals))
-        base, most = hypot(*totals) ** 2 / total, total - min_rows
+        total = sum(totals)
+        most = total - min_rows
+        if len(totals) == 2:
+            first, second = totals
+            return [
+                2 * (excess := a * second - b * first) * excess / (total * size * (total - size))
+                if min_rows <= (size := a + b) <= most
+                else -inf
+                for a, b in lefts
+            ]
+        base, whole = hypot(*totals) ** 2 / total, tuple(map(float, totals))
         return [
             (ours := hypot(*left)) * ours / size + (theirs := dist(left, whole)) * theirs / (total - size) - base
             if min_rows <= (size := sum(left)) <= most
             else -inf
-            for left in map(tuple, lefts)
+            for left in lefts
         ]
 
     def gain_of_two(self, first: int, total: int) -> Callable[[int, int], float]:
         """Return the gain for two classes, from the left side's count of the first class and its size."""
+        if self.weighted:
+
+            def exact_gain(ones: int, size: int) -> float:
+                excess = ones * total - first * size
+                return 2 * excess * excess / (total * size * (total - size) or 1)
+
+            return exact_gain
         share, twice = first / total, 2.0 * total
 
         def gain(ones: int, size: int) -> float:
             excess = ones - share * size
             return twice * excess * excess / (size * (total - size) or 1)
 
-        def exact_gain(ones: int, size: int) -> float:
-            excess = ones * total - first * size
-            return 2 * excess * excess / (total * size * (total - size) or 1)
-
-        return exact_gain if self.weighted else gain
+        return gain
 
 
 class _Terms:
@@ -106,7 +118,11 @@ class Entropy:
         return gain
 
     def gains(self, totals: Sequence[int], lefts: Iterable[Sequence[int]], min_rows: int) -> list[float]:
-        gain, most = self.gain(totals), sum(totals) - min_rows
+        most = sum(totals) - min_rows
+        if len(totals) == 2:
+            two = self.gain_of_two(totals[0], sum(totals))
+            return [two(a, a + b) if min_rows <= a + b <= most else -inf for a, b in lefts]
+        gain = self.gain(totals)
         return [gain(left) if min_rows <= sum(left) <= most else -inf for left in lefts]
 
     def gain_of_two(self, first: int, total: int) -> Callable[[int, int], float]:

@@ -2,18 +2,15 @@
 
 A lane is a run of bytes inside one big integer, used as a counter. Each row is one integer with a lane for each test,
 which holds 1 if the row goes left. The sum of a class's rows then holds that class's left count for every test.
-A row's lanes are one byte wide, so rows are added 255 at a time and moved to lanes wide enough for the whole table.
+Lanes are one byte wide, but for a class with over 255 rows at the node: those are added 255 at a time into long lanes.
 A node's sums are those of its parent less those of its sibling, so only the smaller child is ever added up.
-
-Lanes with the same counts have the same gain, so each distinct set of counts is scored once. Lanes stand in tie
-order, so a lane can only win if it beats every lane before it.
 """
 
 import sys
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import repeat
-from math import inf
 from struct import Struct
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,30 +19,37 @@ from puretree.data.table import pick
 from puretree.learners.search.sample import Problem
 from puretree.learners.search.table import Rows
 from puretree.learners.search.targets import Totals
-from puretree.learners.search.tuned.gains import Entropy, Gini
-from puretree.learners.search.tuned.race import Race
-from puretree.learners.search.tuned.subsets import enter_subset, search_counts, search_ranked
 
 MOST_NUMBERS = 24
-MOST_NUMBERS_FOR_TWO = 48  # Lanes are cheaper to score for two classes.
+MOST_NUMBERS_FOR_TWO = 48  # Two classes are cheaper to score, if there are rows enough to repay making the lanes.
+ROWS_FOR_A_LANE = 16
 MOST_CATEGORIES = 64
 MOST_TESTED_CATEGORIES = 4  # Up to here every subset, or its complement, has a lane.
 FULL_BYTE = 255
 MOST_BYTES = 200_000_000
 
 Key: TypeAlias = Any
-"""A lane's count of each class: as the digits of one integer, as bytes, or as a tuple."""
+"""A lane's count of each class, in whichever form is quickest to make and to hash: an integer, bytes or a tuple."""
 
-Decode = Callable[[Iterable[Key]], Iterable[Sequence[int]]]
+Packed = list[int]
+"""The sum of each class's rows, in the order of the node's totals."""
 
-Packed = Mapping[int, int]
-"""The sum of each class's rows."""
+
+class Unpacked(NamedTuple):
+    """A node's lanes as `keys`, which `decode` turns into counts by class. `empty` is that of a lane with no rows."""
+
+    counts: Sequence[int]
+    keys: Sequence[Key]
+    empty: Key
+    decode: Callable[[Iterable[Key]], Iterable[Sequence[int]]]
+    in_pairs: bool
+    """Whether a key is 256 times the count of the first of two classes, plus that of the second."""
 
 
 class Span(NamedTuple):
     """A column's lanes, each given by the bits of the `values` that it counts.
 
-    A number has a lane for each `x <= value`. A category has one for each value, and then perhaps for pairs.
+    A number has a lane for each `x <= value` but the last. A category has one for each value, and then perhaps for pairs.
     """
 
     column: int
@@ -57,15 +61,14 @@ class Span(NamedTuple):
 
 
 class Lanes:
-    """The first `tests` lanes cover all candidates of their columns; `wide` columns only have their counts.
+    """The first `tests` lanes cover all candidates of their columns; `wide` columns only count each value.
 
-    One more lane, the last, counts every row.
+    There are `count` lanes in all. One that holds more than a byte's worth is `long` bytes wide.
     """
 
     def __init__(self, problem: Problem, labels: Sequence[int], gappy: Sequence[bool]) -> None:
         self.labels, count = labels, problem.n_rows
-        self.code = next(code for code in "HIQ" if count < 256 ** array(code).itemsize)
-        width = array(self.code).itemsize
+        self.long_code = next(code for code in "HIQ" if count < 256 ** array(code).itemsize)
         self.owners: list[Span] = []
         self.wide: list[Span] = []
         patterns: list[Iterable[bytes]] = []
@@ -80,62 +83,94 @@ class Lanes:
             pattern = {value: bytes([bits >> at & 1 for bits in members]) for at, value in enumerate(values)}
             patterns.append(pick(pattern, problem.table.columns[column]))
         self.tests = self.wide[0].first if self.wide else len(self.owners)
-        self.count, self.width = len(self.owners) + 1, width
-        joined = map(b"".join, zip(*patterns, repeat(b"\1", count))) if patterns else ()
-        self.rows = [int.from_bytes(row, "little") for row in joined]
+        self.count, self.long = len(self.owners), array(self.long_code).itemsize
+        self.rows = list(map(int.from_bytes, map(b"".join, zip(*patterns)), repeat("little")))  # type: ignore[arg-type]
         self._cutters: dict[int, Struct] = {}
 
     def pack(self, rows: Rows, totals: Totals) -> Packed:
-        """Add up some of the rows of a node that has these totals."""
-        labels, packed, count, width = self.labels, self.rows, self.count, self.width
+        """Add up all the rows of a node."""
+        members = self._by_class(rows, totals)
+        return [
+            sum(members[label]) if count <= FULL_BYTE else self._long_sum(members[label]) for label, count in totals
+        ]
+
+    def divide(self, rows: Rows, totals: Totals, packed: Packed) -> tuple[Totals, Packed, Totals, Packed]:
+        """Return the totals and sums of some of a node's rows, and then those of the others."""
+        members = self._by_class(rows, totals)
+        ours, part, theirs, rest = [], [], [], []
+        for (label, count), others in zip(totals, packed):
+            if own := members[label]:
+                if count <= FULL_BYTE:
+                    taken = sum(own)
+                    others -= taken
+                else:
+                    taken = self._long_sum(own)
+                    taken, others = self._fitted(taken, len(own)), self._fitted(others - taken, count - len(own))
+                count -= len(own)
+                ours.append((label, len(own)))
+                part.append(taken)
+            if count:
+                theirs.append((label, count))
+                rest.append(others)
+        return tuple(ours), part, tuple(theirs), rest
+
+    def _by_class(self, rows: Rows, totals: Totals) -> dict[int, list[int]]:
+        labels, packed = self.labels, self.rows
         members: dict[int, list[int]] = {label: [] for label, _ in totals}
         for row in rows:
             members[labels[row]].append(packed[row])
-        sums, wide = {}, bytearray(count * width)
-        for label, own in members.items():
-            total = 0
-            while own:
-                wide[::width] = sum(own[-FULL_BYTE:]).to_bytes(count, "little")
-                total += int.from_bytes(wide, "little")
-                del own[-FULL_BYTE:]
-            sums[label] = total
-        return sums
+        return members
 
-    def totals(self, packed: Packed) -> Totals:
-        shift = 8 * self.width * (self.count - 1)
-        return tuple([(label, lanes >> shift) for label, lanes in packed.items() if lanes])
+    def _long_sum(self, rows: list[int]) -> int:
+        total, lanes = 0, bytearray(self.count * self.long)
+        for at in range(0, len(rows), FULL_BYTE):
+            lanes[:: self.long] = sum(rows[at : at + FULL_BYTE]).to_bytes(self.count, "little")
+            total += int.from_bytes(lanes, "little")
+        return total
 
-    def unpack(self, packed: Packed, totals: Totals) -> tuple[Sequence[Key], Key, Decode]:
-        """Return a key for each lane, the key of an empty lane, and a function from keys to counts by class.
+    def _fitted(self, long_sum: int, rows: int) -> int:
+        """Return a sum of so many rows in lanes of one byte, if that is enough."""
+        if rows > FULL_BYTE:
+            return long_sum
+        return int.from_bytes(long_sum.to_bytes(self.count * self.long, "little")[:: self.long], "little")
 
-        A key takes the form that is quickest to make and to hash, of those that can hold the counts.
-        """
-        classes, size = len(totals), self.count * self.width
-        if classes == 2:
-            (one, ones), (other, others) = totals
-            base = others + 1
-            if (ones + 1) * base <= 256**self.width:
-                merged = self._lanes(packed[one] * base + packed[other])
-                return merged.tolist(), 0, lambda some: map(divmod, some, repeat(base))
-        if max([count for _, count in totals]) > FULL_BYTE:
-            return list(zip(*[self._lanes(packed[label]) for label, _ in totals])), (0,) * classes, iter
+    def unpack(self, packed: Packed, totals: Totals) -> Unpacked:
+        counts, classes = [count for _, count in totals], len(totals)
+        if max(counts) > FULL_BYTE:
+            return Unpacked(counts, list(zip(*map(self._counts, packed, counts))), (0,) * classes, iter, False)
         keys = bytearray(self.count * classes)
-        for at, (label, _) in enumerate(totals):
-            keys[at::classes] = packed[label].to_bytes(size, "little")[:: self.width]
+        if classes == 2:
+            keys[1::2] = packed[0].to_bytes(self.count, "little")
+            keys[0::2] = packed[1].to_bytes(self.count, "little")
+            return Unpacked(counts, _numbers("H", keys).tolist(), 0, _digits, True)
+        for at, lanes in enumerate(packed):
+            keys[at::classes] = lanes.to_bytes(self.count, "little")
         if classes not in self._cutters:
             self._cutters[classes] = Struct(f"{classes}s" * self.count)
-        return self._cutters[classes].unpack(keys), bytes(classes), iter
+        return Unpacked(counts, self._cutters[classes].unpack(keys), bytes(classes), partial(map, tuple), False)
 
-    def _lanes(self, packed: int) -> "array[int]":
-        lanes = array(self.code, packed.to_bytes(self.count * self.width, "little"))
-        if sys.byteorder == "big":
-            lanes.byteswap()
-        return lanes
+    def _counts(self, lanes: int, rows: int) -> Sequence[int]:
+        if rows <= FULL_BYTE:
+            return lanes.to_bytes(self.count, "little")
+        return _numbers(self.long_code, lanes.to_bytes(self.count * self.long, "little"))
+
+
+def _numbers(code: str, little_endian: bytes | bytearray) -> "array[int]":
+    numbers = array(code, little_endian)
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return numbers
+
+
+def _digits(keys: Iterable[int]) -> Iterator[tuple[int, int]]:
+    return map(divmod, keys, repeat(256))
 
 
 def _layouts(problem: Problem, gappy: Sequence[bool]) -> Iterator[tuple[bool, int, list[Value], list[int]]]:
     """Yield for each column that suits: whether it is wide, its number, its values, and each lane's members."""
-    most = MOST_NUMBERS_FOR_TWO if len(problem.target.classes) == 2 else MOST_NUMBERS
+    most = MOST_NUMBERS
+    if len(problem.target.classes) == 2:
+        most = max(most, min(MOST_NUMBERS_FOR_TWO, problem.n_rows // ROWS_FOR_A_LANE))
     for column, (feature, cells) in enumerate(zip(problem.table.features, problem.table.columns)):
         if not problem.table.is_number[column]:
             values = [*feature.values, None] if gappy[column] else list(feature.values)
@@ -144,7 +179,7 @@ def _layouts(problem: Problem, gappy: Sequence[bool]) -> Iterator[tuple[bool, in
                 singles = [1 << at for at in range(len(values))]
                 yield len(values) > MOST_TESTED_CATEGORIES, column, values, singles + pairs
         elif not gappy[column] and column not in problem.directions and (found := few_values(cells, most)):
-            yield False, column, found, [(2 << at) - 1 for at in range(len(found))]
+            yield False, column, found, [(2 << at) - 1 for at in range(len(found) - 1 or 1)]
 
 
 def few_values(cells: Sequence[Value], most: int) -> list[Value]:
@@ -155,77 +190,3 @@ def few_values(cells: Sequence[Value], most: int) -> list[Value]:
         if len(found) > most:
             return []
     return sorted(found)
-
-
-def search_lanes(
-    lanes: Lanes, packed: Packed, totals: Totals, race: Race, measure: Gini | Entropy, min_rows: int
-) -> None:
-    """Enter the best candidates of all columns that have lanes."""
-    keys, empty, decode = lanes.unpack(packed, totals)
-    counts = tuple([count for _, count in totals])
-    distinct = set(keys[: lanes.tests] if lanes.wide else keys)
-    best: dict[Key, float] = {}
-    if empty == 0 and min_rows <= min(counts):  # Nothing beats or ties a lane with just one of two classes.
-        best = dict.fromkeys(distinct.intersection((counts[1], keys[-1] - counts[1])), race.ceiling)
-    best = best or _best_keys(list(distinct), decode, counts, measure, min_rows, race.tolerance)
-    leader = -inf
-    for lane in sorted(map(keys.index, best)):
-        if (gain := best[keys[lane]]) <= leader:
-            continue
-        leader = gain
-        column, first, values, members, missing = lanes.owners[lane]
-        own = keys[first : first + len(members)]
-        if missing:
-            present = 0
-            for bit, key in zip(members, own[: len(values)]):
-                if key != empty:
-                    present += bit
-            for bits, key in zip(members, own):
-                if key in best:
-                    enter_subset(race, column, bits & present, present, missing, best[key])
-        else:
-            at = lane - first
-            race.enter(column, values[at], 0, values[at + own.count(own[at])], leader)
-    if lanes.wide:
-        _search_wide(lanes.wide, keys, empty, decode, counts, race, measure, min_rows)
-
-
-def _search_wide(
-    spans: Sequence[Span],
-    keys: Sequence[Key],
-    empty: Key,
-    decode: Decode,
-    counts: tuple[int, ...],
-    race: Race,
-    measure: Gini | Entropy,
-    min_rows: int,
-) -> None:
-    """Search the subsets of the columns whose lanes only count each value."""
-    two = measure.gain_of_two(counts[0], sum(counts)) if len(counts) == 2 and min_rows == 1 else None
-    for column, first, _, members, missing in spans:
-        if column < race.settled:
-            own = keys[first : first + len(members)]
-            filled = [code for code, key in enumerate(own) if key != empty]
-            if len(filled) < 2:
-                continue
-            vectors = zip(filled, decode(map(own.__getitem__, filled)))
-            if two:
-                ranked = [(a / (a + b), code, a, a + b) for code, (a, b) in vectors]
-                search_ranked(race, column, missing, ranked, two)
-            else:
-                table = [(code, sum(vector), vector) for code, vector in vectors]
-                search_counts(race, column, missing, table, counts, measure, min_rows)
-
-
-def _best_keys(
-    keys: list[Key], decode: Decode, counts: tuple[int, ...], measure: Gini | Entropy, min_rows: int, tolerance: float
-) -> dict[Key, float]:
-    size = sum(counts)
-    most = size - min_rows
-    if len(counts) == 2:
-        two = measure.gain_of_two(counts[0], size)
-        scores = [two(a, a + b) if min_rows <= a + b <= most else -inf for a, b in decode(keys)]
-    else:
-        scores = measure.gains(counts, decode(keys), min_rows)
-    floor = max([-1.0, *scores]) - tolerance
-    return {key: score for key, score in zip(keys, scores) if score >= floor}

@@ -112,7 +112,8 @@ class NumberSearch(TunedSearch):
         for code, both in enumerate(sums) if isinstance(sums, list) else sums.items():
             if both:
                 size = both % base
-                if size == weight:
+                if size == weight:  # The column has one value here, and so it has in all nodes below.
+                    sample.categories = [other for other in sample.categories if other != column]
                     return
                 excess = both // base * weight - total * size
                 table.append((excess / (size * norm), code, excess, size))

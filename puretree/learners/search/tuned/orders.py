@@ -17,7 +17,7 @@ PLUCK_RATIO = 50  # If fewer than one row in this many leave, finding them beats
 
 Order = tuple[Rows, bytes]
 
-Line = tuple[int, int, Rows, list[Value], int, int, bytes]
+Line = tuple[int, int, Rows, Sequence[Value], int, int, bytes]
 """(column, 1 if missing values go left, the rows in order, the column's values, start, stop, tags).
 
 Its candidates put the first `k` rows left, for each `start < k < stop` at which the value changes. The tags are empty
@@ -31,7 +31,7 @@ _UNMARK, _LEAVES, _STAYS = (_LOW + _LOW, bytes(MOST_TAGS) + b"\1" * MOST_TAGS, b
 class Orders:
     """Sorts and divides the `size` rows of a table. `tags` is None, or has a number below `MOST_TAGS` for each."""
 
-    def __init__(self, keys: Sequence[list[Value]], tags: Sequence[int] | None, size: int) -> None:
+    def __init__(self, keys: Sequence[Sequence[Value]], tags: Sequence[int] | None, size: int) -> None:
         self.sort_keys = [column.__getitem__ for column in keys]
         self.tagged, self.tags = tags is not None, bytearray(tags or size)
 
