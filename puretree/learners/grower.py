@@ -7,6 +7,7 @@ A learner's *decide* looks at a sample. It divides it by a candidate, or says wh
 
 from collections.abc import Callable
 
+from puretree.base.errors import OptionError, brief
 from puretree.learners.search.sample import AnySample, Division
 from puretree.model.nodes import Node
 from puretree.model.walks import unfold
@@ -35,6 +36,12 @@ def grow(root: AnySample, decide: Decide[AnySample]) -> Node:
 
     def step(sample: AnySample) -> Node | Division[AnySample]:
         decision = decide(sample)
-        return sample.leaf if isinstance(decision, str) else decision
+        return sample.leaf if isinstance(decision, str) else _checked(decision)
 
     return unfold(root, step)
+
+
+def _checked(division: Division[AnySample]) -> Division[AnySample]:
+    if not isinstance(division, tuple) or len(division) != 2:
+        raise OptionError(f"decide must return sample.divide(...) or a reason to stop, as text, not {brief(division)}")
+    return division

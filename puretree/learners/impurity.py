@@ -1,7 +1,7 @@
 """How mixed a node is, and how much a split helps: pure functions of `collections.Counter`s."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import fsum, isclose, log2
 from typing import Any
 
@@ -11,10 +11,9 @@ Criterion = Callable[[Counter[Any]], float]
 
 
 def _total(counts: Counter[Any]) -> float:
-    try:
-        return fsum(counts.values())
-    except (AttributeError, TypeError):
-        raise DataError(f"expected a Counter, such as Counter(yes=9, no=5), not {brief(counts)}") from None
+    if not isinstance(counts, Mapping):
+        raise DataError(f"expected a Counter, such as Counter(yes=9, no=5), not {brief(counts)}")
+    return fsum(counts.values())
 
 
 def gini(counts: Counter[Any]) -> float:

@@ -1,17 +1,19 @@
 """What the rest of the library knows of a learner, so that it never needs to ask which one it has."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
-from attrs import Attribute, evolve, field, fields, frozen, has
+from attrs import Attribute, evolve, fields, has
 
 from puretree.base.errors import OptionError, PuretreeError, brief
 from puretree.base.executors import Executor
 from puretree.base.progress import Progress
 from puretree.base.scalars import Value
 from puretree.data.table import Dataset
-from puretree.learners.pruning_table import PruningTable
 from puretree.model.forest import Model
+
+if TYPE_CHECKING:
+    from puretree.learners.pruning_table import PruningTable
 
 
 class Learner(Protocol):
@@ -21,23 +23,21 @@ class Learner(Protocol):
         """Grow a model, and call `progress` now and then with the share done, from 0 to 1."""
 
 
-@frozen
-class HeldOut:
+class HeldOut(NamedTuple):
     """Answers for the training `rows`, each by trees that never saw it. `method` says how, as a sentence's end.
 
     `probabilities` is empty in regression. `folds` gives each row's fold and `models` each fold's, if there are folds.
     """
 
     method: str
-    rows: tuple[int, ...] = field(repr=False)
-    predictions: tuple[Value, ...] = field(repr=False)
-    probabilities: tuple[Mapping[Value, float], ...] = field(repr=False)
-    folds: tuple[int, ...] = field(default=(), repr=False)
-    models: tuple[Model, ...] = field(default=(), repr=False)
+    rows: tuple[int, ...]
+    predictions: tuple[Value, ...]
+    probabilities: tuple[Mapping[Value, float], ...]
+    folds: tuple[int, ...] = ()
+    models: tuple[Model, ...] = ()
 
 
-@frozen
-class Fitted:
+class Fitted(NamedTuple):
     """A model, and what its learner found out on the way.
 
     `held_out` works out answers that need no further fit. `note` is a remark on the model, for people. With a
@@ -45,7 +45,7 @@ class Fitted:
     """
 
     model: Model
-    pruning: PruningTable | None = None
+    pruning: "PruningTable | None" = None
     held_out: Callable[[], HeldOut] | None = None
     note: str = ""
     failure: PuretreeError | None = None
@@ -87,11 +87,11 @@ class Method:
         return _changed(self, changes)
 
 
-@frozen
 class _Foreign(Method):
     """A learner that has nothing but `grow`."""
 
-    learner: Learner
+    def __init__(self, learner: Learner) -> None:
+        self.learner = learner
 
     def run(self, data: Dataset, progress: Progress, executor: Executor | None = None) -> Fitted:
         return Fitted(self.learner.grow(data, progress))

@@ -5,6 +5,7 @@ from math import fsum, isclose
 
 from attrs import evolve
 
+from puretree.base.scalars import Foreign
 from puretree.data.like import dataset_like
 from puretree.data.table import Dataset, expect_dataset, pick
 from puretree.learners.cart import class_target
@@ -18,7 +19,7 @@ from puretree.model.tree import Tree
 from puretree.model.walks import revised
 
 
-def refit(tree: AnyModel, data: Dataset) -> AnyModel:
+def refit(tree: AnyModel, data: Foreign) -> AnyModel:
     """Keep the tests, and take every node's evidence and answer from the rows of `data` that reach it.
 
     A node that none reaches answers as its parent does. Predictions still follow the model's costs, if it has any.
@@ -29,7 +30,8 @@ def refit(tree: AnyModel, data: Dataset) -> AnyModel:
     [1] petal_width <= 1.7: setosa (104, 54 wrong)
     [2] petal_width > 1.7: virginica (46, 1 wrong)
     """
-    model, data = expect_model(tree), expect_dataset(data)
+    model = expect_model(tree)
+    data = expect_dataset(data if isinstance(data, Dataset) else dataset_like(model, data))
     if model.task == data.task or model.trees[0].root.weight is not None:
         rows = evolve(dataset_like(model, data), target=data.target)
     else:  # The leaves of a tree that was written by hand may be mere placeholders, such as 0.

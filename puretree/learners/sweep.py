@@ -9,13 +9,14 @@ from functools import reduce
 from itertools import accumulate
 from typing import NamedTuple
 
+from puretree.base.errors import OptionError, brief
 from puretree.base.scalars import Value
 from puretree.data.table import Dataset, expect_dataset
 from puretree.learners.impurity import Criterion, gini, remaining, variance
 from puretree.learners.search.candidates import Candidate, first_of_the_best, rounding
 from puretree.learners.search.losses import CustomLoss, SquaredError
 from puretree.learners.search.partings import partings
-from puretree.learners.search.sample import Problem, Sample
+from puretree.learners.search.sample import Division, Problem, Sample
 from puretree.learners.search.table import Rows, Table
 from puretree.learners.search.targets import Classes, Target
 from puretree.learners.search.weights import weighty
@@ -48,7 +49,9 @@ class PlainSample(Sample):
 
     __slots__ = ()
 
-    def best(self, column: int | None = None) -> Candidate | None:
+    def best(self, column: int | str | None = None) -> Candidate | None:
+        if isinstance(column, str):
+            column = self.problem.table.column_of(column)
         columns = range(len(self.features)) if column is None else [column]
         allowed = [parted for each in columns for parted in self.candidates(each) if self.allows(parted)]
         if not allowed:
@@ -56,6 +59,11 @@ class PlainSample(Sample):
         # The least impurity left is the most gain. Scores that differ only by rounding tie.
         scores = [-remaining((left.counts, right.counts), self.problem.target.impurity) for _, left, right in allowed]
         return first_of_the_best(allowed, scores, slack=rounding(self.leaf)).candidate
+
+    def divide(self, candidate: Candidate) -> Division["PlainSample"]:
+        if not isinstance(candidate, Candidate):
+            raise OptionError(f"divide takes what sample.best or sample.candidate found, not {brief(candidate)}")
+        return super().divide(candidate)
 
     def candidates(self, column: int) -> Iterator[Parted]:
         """Yield a column's candidates, in the order that settles ties."""

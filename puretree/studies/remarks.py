@@ -39,7 +39,7 @@ def remarks(model: Model) -> list[str]:
 
 
 def _costs_text(model: Model, costs: Costs) -> str:
-    if (label := model.trees[0].favoured) is not None and len(model.classes) == 2:
+    if (label := model.favoured) is not None and len(model.classes) == 2:
         other = model.tie_order[1]
         alarm = costs.get((other, label), 1) - costs.get((other, other), 0)
         miss = costs.get((label, other), 1) - costs.get((label, label), 0)

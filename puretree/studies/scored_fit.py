@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from puretree.base.errors import DataError
 from puretree.base.executors import Executor
@@ -129,7 +129,7 @@ def study(
     if fitted.model.task != data.task:  # A learner for classes took whole numbers as its labels.
         data = dataset_like(fitted.model, data)
     if decide:
-        fitted = evolve(fitted, model=decide(fitted.model))
+        fitted = fitted._replace(model=decide(fitted.model))
     answers = None
     if fitted.held_out and folds != 0:
         answers = fitted.held_out()

@@ -117,3 +117,5 @@ def test_a_teacher_must_suit_the_data():
         pt.Distilled(pt.RandomForest)
     with pytest.raises(pt.DataError, match="'c', which are no classes of the teacher"):
         pt.fit(column([1, 2], "ac"), pt.Distilled(pt.fit(column([1, 2], "ab"), SMALL)))
+    with pytest.raises(pt.DataError, match="no column 'petal_"):
+        pt.fit(column([1], ["setosa"]), pt.Distilled(pt.fit(table("iris"), pt.Cart(max_depth=1))))

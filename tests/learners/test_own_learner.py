@@ -6,6 +6,7 @@ import pytest
 from attrs import frozen
 
 import puretree as pt
+from puretree.learners.grower import grow
 from puretree.testing import check_tree
 from tests.support import table
 
@@ -55,3 +56,18 @@ def test_id3_takes_gini_or_a_function():
     gain = pt.split_table(data, pt.Id3(impurity="gini"))["outlook"].gain
     assert gain == pytest.approx(90 / 196 - 10 / 14 * 12 / 25)
     assert pt.fit(data, pt.Id3(impurity=lambda counts: 2 * pt.gini(counts))).root.impurity == pytest.approx(180 / 196)
+
+
+@pytest.mark.parametrize(
+    ("decide", "message"),
+    [
+        (lambda sample: None, "decide must return .* not None"),
+        (lambda sample: sample.best("petal_width"), r"decide must return .* not Candidate\(column=3"),
+        (lambda sample: sample.divide(None), "divide takes .* not None"),
+        (lambda sample: sample.divide(pt.Threshold("petal_width", 1)), "divide takes .* not Threshold"),
+        (lambda sample: sample.best("wings"), "no feature 'wings'"),
+    ],
+)
+def test_a_slip_in_decide_is_named(decide, message):
+    with pytest.raises(pt.OptionError, match=message):
+        grow(pt.plain_sample(table("iris")), decide)

@@ -53,3 +53,9 @@ def test_a_threshold_is_kept_and_a_forest_stays_one():
 def test_a_column_that_the_data_lacks_is_named():
     with pytest.raises(pt.DataError, match="no column 'sepal_length'"):
         pt.refit(pt.fit(table("iris")), column([1], ["setosa"]))
+
+
+def test_records_do_as_well_as_a_dataset():
+    tree = pt.fit(pt.dataset([{"x": 1}, {"x": 9}], "ab"))
+    found = pt.refit(tree, [{"x": 2, tree.target: "b"}, {"x": 8, tree.target: "a"}])
+    assert pt.predict(found, [[1], [9]]) == ["b", "a"]

@@ -14,8 +14,17 @@ from puretree.base.scalars import Value
 from puretree.data.folds import deal_folds, fold_rows
 from puretree.data.table import Dataset, pick
 from puretree.learners.auto.growth import PayingCart
-from puretree.learners.auto.sizing import SMOOTHINGS, Losses, best_smoothings, choose, fold_losses, squared_error_alphas
+from puretree.learners.auto.sizing import (
+    SMOOTHINGS,
+    Losses,
+    best_smoothings,
+    choose,
+    fold_losses,
+    squared_error,
+    squared_error_alphas,
+)
 from puretree.learners.cart import Cart, RegressionCart
+from puretree.learners.leaf_limit import best_subtree
 from puretree.learners.monotone import made_monotone
 from puretree.learners.option_checks import directions, rows_or_share
 from puretree.learners.protocol import Fitted, HeldOut, Learner, Method
@@ -69,7 +78,8 @@ class Auto(Method):
         places, data = [row for row, weight in enumerate(data.weights) if weight], weighty(data)
         parts = list(fold_rows(deal_folds(data, self.folds, self.seed)))
         tables = [data, *(data.take(kept) for kept, _ in parts)]
-        tree, *rivals = run_jobs(self.grower.grow, tables, executor, progress)
+        grown = run_jobs(self.grower.grow, tables, executor, progress)
+        tree, *rivals = [best_subtree(each, self.max_leaf_nodes, squared_error) for each in grown]
         alphas = squared_error_alphas(tree)
         path, row_weight = path_of(tree, alphas), fsum(data.weights) / len(data)
         tried = typical_alphas(path)
@@ -77,7 +87,7 @@ class Auto(Method):
             _Fold(rival, held, fold_losses(rival, data, held, tried, row_weight))
             for rival, (_, held) in zip(rivals, parts)
         ]
-        best_size = partial(choose, leaves=[step.n_leaves for step in path], most_leaves=self.max_leaf_nodes)
+        best_size = partial(choose, leaves=[step.n_leaves for step in path])
         size, smoothing = best_size([fold.losses for fold in folds])
         chosen = self._finished(cut_at(tree, alphas, path[size].alpha), SMOOTHINGS[smoothing] * row_weight)
 

@@ -13,6 +13,7 @@ from puretree.learners.held_rows import HeldRows, truths
 from puretree.learners.impurity import gini
 from puretree.learners.pruning import collapse_alphas, sums_along_path
 from puretree.learners.smoothing import leaning, own_parts
+from puretree.model.evidence import cost
 from puretree.model.nodes import Node, Split
 from puretree.model.tree import Tree
 
@@ -34,16 +35,17 @@ class Choice(NamedTuple):
 
 
 def squared_error_alphas(tree: Tree) -> list[float]:
-    """Return `collapse_alphas` by squared error, which for the probabilities of classes is the Gini impurity."""
+    """Return `collapse_alphas` by `squared_error`."""
 
     def saved(split: Split) -> float:
-        return max(0.0, _gini_cost(split) - fsum(map(_gini_cost, split.children)))
+        return max(0.0, squared_error(split) - fsum(map(squared_error, split.children)))
 
     return collapse_alphas(tree, saved if tree.classes else None)
 
 
-def _gini_cost(node: Node) -> float:
-    return (node.weight or 0) * gini(Counter(dict(node.counts.items())))
+def squared_error(node: Node) -> float:
+    """Return the sum over a node's rows. For the probabilities of classes, a row's mean is the Gini impurity."""
+    return (node.weight or 0) * gini(Counter(dict(node.counts.items()))) if node.counts else cost(node)
 
 
 def fold_losses(tree: Tree, data: Dataset, held: list[int], tried: Sequence[float], row_weight: float) -> Losses:
@@ -62,12 +64,12 @@ def best_smoothings(folds: Sequence[Losses]) -> list[tuple[float, int]]:
     return [(least := min(losses), losses.index(least)) for losses in zip(*totals)]
 
 
-def choose(folds: Sequence[Losses], leaves: Sequence[int], most_leaves: int | None) -> Choice:
+def choose(folds: Sequence[Losses], leaves: Sequence[int]) -> Choice:
     """Return the size with the least loss, once each has paid for its `leaves`. The smaller wins a tie."""
     sizes = best_smoothings(folds)
-    losses = {at: loss for at, (loss, _) in enumerate(sizes) if leaves[at] <= (most_leaves or leaves[at])}
-    root = losses[len(sizes) - 1]
-    price = min(DOUBLING_OF_LOSS * abs(root), DOUBLING_OF_GAIN * (root - min(losses.values())))
-    size = min(reversed(losses), key=lambda at: losses[at] + price * log2(leaves[at]))
+    losses = [loss for loss, _ in sizes]
+    root = losses[-1]
+    price = min(DOUBLING_OF_LOSS * abs(root), DOUBLING_OF_GAIN * (root - min(losses)))
+    size = min(reversed(range(len(losses))), key=lambda at: losses[at] + price * log2(leaves[at]))
     _, smoothing = sizes[size]
     return Choice(size, smoothing)

@@ -19,6 +19,7 @@ from puretree.learners.greedy import reporting
 from puretree.learners.grower import grow
 from puretree.learners.held_rows import HeldRows, Truth, truths
 from puretree.learners.impurity import variance
+from puretree.learners.leaf_limit import best_subtree
 from puretree.learners.protocol import Fitted, Learner, Method, as_method
 from puretree.learners.pruning import collapse_alphas, cut_at, path_of, sums_along_path
 from puretree.learners.random_forest import RandomForest
@@ -30,6 +31,7 @@ from puretree.learners.search.table import Table
 from puretree.learners.search.weights import weighty
 from puretree.learners.smoothing import own_parts, with_answers
 from puretree.model.costs import with_predictions
+from puretree.model.evidence import cost
 from puretree.model.forest import Model
 from puretree.model.tree import Tree
 from puretree.predicting.tables import predict, sparse_probabilities
@@ -71,7 +73,7 @@ class Distilled(Method):
         real = weighty(data)
         real = _for_teacher(real.take(canonical_order(real)), forest)
         count = max(FEWEST_INVENTED, len(real))
-        invented = invented_rows(real, forest.trees, count + JUDGES, Random(self.seed))
+        invented = invented_rows(real, forest, count + JUDGES, Random(self.seed))
         pupils, judges = _table(real, [*real.rows, *invented[:count]]), _table(real, invented[count:])
         mean_weight = fsum(real.weights) / len(real)
         pupils = evolve(pupils, weights=(*(weight / mean_weight for weight in real.weights), *[1] * count))
@@ -81,13 +83,14 @@ class Distilled(Method):
         tree = self._cut(_grown(pupils, labels, stage(progress, 1, 2)), judges, _answers(forest, judges))
         tree = with_answers(refitted(tree, real), own_parts(tree))
         progress(1.0)
-        costs, favoured = forest.costs, forest.trees[0].favoured
+        costs, favoured = forest.costs, forest.favoured
         return Fitted(tree if costs is None else with_predictions(evolve(tree, costs=costs, favoured=favoured)))
 
     def _cut(self, tree: Tree, judges: Dataset, answers: Sequence[Truth]) -> Tree:
         """Return the smallest subtree that comes close to the best, at answering as the forest does."""
+        tree = best_subtree(tree, self.max_leaf_nodes, cost)
         alphas = collapse_alphas(tree)
-        steps = [step for step in path_of(tree, alphas) if step.n_leaves <= (self.max_leaf_nodes or step.n_leaves)]
+        steps = path_of(tree, alphas)
         errors = HeldRows(tree, judges, dict(enumerate(answers))).errors(own_parts(tree))
         losses = sums_along_path(tree, [step.alpha for step in steps], alphas)(errors)
         good_enough = min(losses) + MARGIN * abs(losses[-1])

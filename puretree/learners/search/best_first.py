@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from typing import Generic
 
-from attrs import frozen
-
 from puretree.learners.search.sample import AnySample, Division
 from puretree.model.evidence import decrease
 from puretree.model.nodes import Leaf, Node
 from puretree.model.walks import Build, unfold
 
 
-@frozen
 class _Bud(Generic[AnySample]):
     """A leaf, and what its learner would do with it."""
 
-    leaf: Leaf
-    decision: Division[AnySample] | str
+    def __init__(self, leaf: Leaf, decision: Division[AnySample] | str) -> None:
+        self.leaf, self.decision = leaf, decision
 
     def urgency(self) -> float:
         if isinstance(self.decision, str):
