@@ -88,13 +88,14 @@ def _category_offer(sample: Portion, column: int, min_weight: float) -> Offer | 
     table.pop(None, None)
     branches = [fsum(counts.values()) for counts in table.values()]
     test = sample.problem.table.category_tests[column]
-    if test is None or sum(min_weight - weight < EPSILON for weight in branches) < 2:
+    if test is None or sum([min_weight - weight < EPSILON for weight in branches]) < 2:
         return f"it has no two values that each weigh min_weight={min_weight}"
     known: defaultdict[int, float] = defaultdict(float)
     for counts in table.values():
         for label, weight in counts.items():
             known[label] += weight
-    saved = _information(known.values()) - fsum(_information(counts.values()) for counts in table.values())
+    mixed = [_information(counts.values()) for counts in table.values() if len(counts) > 1]
+    saved = _information(known.values()) - fsum(mixed)
     gain = _gain(saved, fsum(branches), total)
     return Offer(Candidate(column, test, None), gain, _split_information(branches, total))
 
@@ -114,7 +115,8 @@ def _number_offer(sample: Portion, column: int, min_weight: float) -> Offer | st
     gap = 0 if is_huge or (values[-1] < last + TINY_RANGE and values[0] > values[-1] - TINY_RANGE) else MIN_GAP
     left, terms = dict.fromkeys(totals, 0.0), {label: _term(weight) for label, weight in totals.items()}
     inside = fsum(terms.values())
-    whole, changed = _term(known) - inside, set[int]()
+    whole = _term(known) - inside
+    changed: set[int] = set()
     size, cuts, best, found = 0.0, 0, 0.0, None
     for row, weight in rows:
         value = cells[row]
@@ -122,16 +124,19 @@ def _number_offer(sample: Portion, column: int, min_weight: float) -> Offer | st
             cuts += 1
             while changed:
                 label = changed.pop()
-                term = _term(left[label]) + _term(totals[label] - left[label])
+                own, rest = left[label], totals[label] - left[label]
+                # That is `_term` of each, without the calls.
+                term = (own * log2(own) if own >= EPSILON else 0.0) + (rest * log2(rest) if rest >= EPSILON else 0.0)
                 inside += term - terms[label]
                 terms[label] = term
-            gain = _gain(whole - _term(size) - _term(known - size) + inside, known, total)
-            if gain - best > EPSILON:
+            saved = whole - _term(size) - _term(known - size) + inside
+            if saved / total - best > EPSILON and (gain := _gain(saved, known, total)):
                 best, found = gain, (last, value, size)
         last = value
         size += weight
-        left[labels[row]] += weight
-        changed.add(labels[row])
+        label = labels[row]
+        left[label] += weight
+        changed.add(label)
     if found is None:
         return f"no cut gains anything while it leaves a weight of {amount_text(least)} on each side"
     low, high, size = found

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from math import fsum
+from typing import cast
 
 from puretree.base.scalars import Value, tidy
 from puretree.data.table import Dataset
@@ -59,16 +60,20 @@ class Portion:
             if weight - best > EPSILON:
                 prediction, best = label, weight
         self.problem, self.part, self.weight = problem, part, tidy(fsum(counts.values()))
-        self.leaf = unchecked.leaf(prediction, self.weight, entropy(Counter(counts)), Counts(counts))
+        impurity = entropy(cast("Counter[Value]", counts)) if len(counts) > 1 else 0.0  # A Counter is slow to make.
+        self.leaf = unchecked.leaf(prediction, self.weight, impurity, Counts(counts))
 
     def is_pure(self) -> bool:
         return self.weight - self.leaf.counts[self.leaf.prediction] < EPSILON
 
     def divide(self, candidate: Candidate) -> Division["Portion"]:
         parts, saw_missing = send_down(self.problem.table.columns[candidate.column], self.part, candidate.test)
-        empty = self.child([])
         build = partial(unchecked.split, self.leaf, candidate.test, 0 if saw_missing else None, None, True)
-        return build, [self.child(part) if part else empty for part in parts]
+        return build, [self.child(part) if part else self._empty for part in parts]
+
+    @cached_property
+    def _empty(self) -> "Portion":
+        return self.child([])
 
     def child(self, part: Part) -> "Portion":
         return Portion(self.problem, part, self.leaf.prediction)

@@ -1,5 +1,6 @@
 """The feature columns as learners see them. A row is its number in the table."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import floor
@@ -80,9 +81,9 @@ class Table:
     def groups(self, rows: Rows, column: int) -> dict[Value, Rows]:
         """Return the rows of each value, in the column's order, and last those of None if there are any."""
         cells = self.columns[column]
-        found: dict[Value, Rows] = {}
+        found: defaultdict[Value, Rows] = defaultdict(list)
         for row in rows:
-            found.setdefault(cells[row], []).append(row)
+            found[cells[row]].append(row)
         gaps = found.pop(None, None)
         in_order = sorted(found, key=None if self.is_number[column] else self.codes[column].__getitem__)
         return {value: found[value] for value in in_order} | ({None: gaps} if gaps else {})

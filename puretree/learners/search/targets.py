@@ -103,12 +103,14 @@ class Target:
     def tally(self, rows: Sequence[int]) -> Counter[Value]:
         """Return the weight of each target value among these rows."""
         targets, units = self.targets, self.units
-        if not self.weighted:
+        if not self.weighted and len(rows) > 12:
             return Counter(pick(targets, rows))
-        sums: Counter[Value] = Counter()
+        sums: dict[Value, float] = {}
         for row in rows:
-            sums[targets[row]] += units[row]
-        return Counter({target: total / self.denominator for target, total in sums.items()})
+            sums[targets[row]] = sums.get(targets[row], 0) + units[row]
+        counts: Counter[Value] = Counter.__new__(Counter)  # Calling `Counter` takes longer than counting a few rows.
+        dict.update(counts, {key: n / self.denominator for key, n in sums.items()} if self.weighted else sums)
+        return counts
 
     def impurity(self, counts: Counter[Value]) -> float:
         """Call the criterion, which may be a user's, and check what it gives."""
@@ -171,6 +173,9 @@ class Classes(Tallied):
             units, denominator = [unit * factors[c] for unit, c in zip(units, self.labels)], denominator * scale
         super().__init__(data, criterion, units, denominator)
         self._leaves: dict[Totals, Leaf] = {}
+
+    def impurity(self, counts: Counter[Value]) -> float:
+        return self.criterion(counts) if self.name else super().impurity(counts)
 
     def leaf(self, totals: Totals) -> Leaf:
         if (leaf := self._leaves.get(totals)) is not None:  # Small nodes repeat the same few totals.

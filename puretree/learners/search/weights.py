@@ -17,8 +17,6 @@ def as_integers(numbers: Sequence[float]) -> tuple[Sequence[int], int]:
     >>> as_integers([1, 0.25, 1.5])
     ([4, 1, 6], 4)
     """
-    if numbers.count(1) == len(numbers):  # The usual weights.
-        return (1,) * len(numbers), 1
     if float not in set(map(type, numbers)):
         return numbers, 1  # type: ignore[return-value]
     ratios = [number.as_integer_ratio() for number in numbers]

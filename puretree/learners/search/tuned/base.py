@@ -232,6 +232,7 @@ class TunedSearch:
                 both_wanted = len(small) > self.few_rows and not is_pure(ours)
                 many.orders, leaving = self.orders.divide(varying, small, len(sample.rows), both_wanted)
                 few.orders = leaving or None
+        sample.orders = None  # Or the root's would stay in memory until the tree is done.
         return few, many
 
 

@@ -18,7 +18,7 @@ from operator import itemgetter
 from puretree.learners.search.tuned.orders import Line
 from puretree.learners.search.tuned.race import Race
 
-NARROWEST_BLOCK = 12
+NARROWEST_BLOCK = 16
 
 
 @cache

@@ -23,6 +23,7 @@ from puretree.learners.search.tuned.stretches import search_stretches
 from puretree.learners.search.tuned.subsets import search_counts
 
 MOST_RARE_ROWS = 50
+MOST_LISTED_CUTS = 2000  # `scan_gini` keeps a tuple for each.
 MOST_WEIGHTED_HALVING_CLASSES = 4
 MOST_LANE_CLASSES = 100
 UNIT_BITS = 400  # Squares of larger sums would not fit a float.
@@ -106,7 +107,7 @@ class ClassSearch(TunedSearch):
         elif countable and size > scan_up_to(classes):
             labels, counts = list(totals), list(totals.values())
             halve_many(self._counted(lines, labels), labels, counts, measure.cost(sum(counts)), race)
-        elif self.scans_rows:
+        elif self.scans_rows and size <= MOST_LISTED_CUTS:
             scan_gini(lines, self.labels, sample.totals, size, race)
         elif isinstance(measure, Gini):
             scan_weighted_gini(lines, self.labels, self.units, totals, race)

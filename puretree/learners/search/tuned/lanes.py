@@ -49,7 +49,7 @@ class Unpacked(NamedTuple):
 class Span(NamedTuple):
     """A column's lanes, each given by the bits of the `values` that it counts.
 
-    A number has a lane for each `x <= value` but the last. A category has one for each value, and then perhaps for pairs.
+    A number has a lane for each `x <= value` but the last. A category has one for each value, and perhaps for pairs.
     """
 
     column: int

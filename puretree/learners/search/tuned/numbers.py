@@ -1,5 +1,6 @@
 """The tuned search for a numeric target, by squared error."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import isqrt
@@ -133,9 +134,9 @@ class NumberSearch(TunedSearch):
             search_all(race, column, missing, groups, lambda left: gain(left[1], left[0]), self.min_rows, True)
 
 
-def _as_floats(values: Sequence[int]) -> list[float] | None:
+def _as_floats(values: Sequence[int]) -> Sequence[float] | None:
     """Return the values as floats, if those hold them exactly."""
     if max(map(abs, values)).bit_length() > FLOAT_BITS:
         return None
-    floats = list(map(float, values))
+    floats = array("d", values)
     return floats if all(map(eq, floats, values)) else None
