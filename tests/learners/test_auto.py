@@ -11,6 +11,8 @@ import puretree as pt
 from puretree.base.progress import silent
 from puretree.learners.auto.offers import best_offer
 from puretree.learners.auto.plain import plain_offers
+from puretree.learners.auto.sizing import ranked
+from puretree.learners.pruning import path_of
 from puretree.learners.smoothing import smoothed
 from puretree.learners.sweep import PlainSample
 from puretree.testing import check_tree
@@ -63,6 +65,16 @@ def test_a_rare_class_gets_the_split_that_changes_no_prediction():
     dry, wet = (leaf.probabilities["yes"] for leaf in leaves(tree))
     assert 0 < dry < 0.05 < 0.3 < wet < 0.375
     assert [leaf.counts for leaf in leaves(tree)] == [{"no": 22}, {"no": 10, "yes": 6}]
+
+
+def test_a_few_lucky_rows_do_not_crowd_a_broad_trend_off_the_path():
+    places = [0] * 2000 + [1] * 1997 + [2] * 3
+    data = column(places, "g" * 1990 + "b" * 10 + "g" * 1920 + "b" * 77 + "b" * 3)
+    name = data.features[0].name
+    lucky = pt.Split(pt.Threshold(name, 1.5), [pt.Leaf("g"), pt.Leaf("b")])
+    tree = pt.refit(pt.Tree(pt.Split(pt.Threshold(name, 0.5), [pt.Leaf("g"), lucky])), data)
+    assert [step.n_leaves for step in pt.pruning_path(tree)] == [3, 1]
+    assert [step.n_leaves for step in path_of(*ranked(tree, None, row_weight=1))] == [3, 2, 1]
 
 
 def test_a_column_of_many_values_does_not_win_by_luck():

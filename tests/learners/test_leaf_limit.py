@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import puretree as pt
 from puretree.learners.leaf_limit import best_subtree
-from puretree.model.evidence import cost
+from puretree.model.evidence import cost, decrease
 from puretree.testing import datasets
 from tests.support import leaves
 
@@ -21,7 +21,7 @@ def every_frontier(node):
 @given(datasets(), st.integers(1, 6))
 def test_no_subtree_within_the_limit_costs_less(data, limit):
     tree = pt.fit(data, pt.Cart(max_depth=4))
-    found = best_subtree(tree, limit, cost)
+    found = best_subtree(tree, limit, lambda split: decrease(split, split.children))
     least = min(sum(map(cost, nodes)) for nodes in every_frontier(tree.root) if len(nodes) <= limit)
     assert found.n_leaves <= limit
     assert sum(map(cost, leaves(found))) == pytest.approx(least)

@@ -14,21 +14,12 @@ from puretree.base.scalars import Value
 from puretree.data.folds import deal_folds, fold_rows
 from puretree.data.table import Dataset, pick
 from puretree.learners.auto.growth import PayingCart
-from puretree.learners.auto.sizing import (
-    SMOOTHINGS,
-    Losses,
-    best_smoothings,
-    choose,
-    fold_losses,
-    squared_error,
-    squared_error_alphas,
-)
+from puretree.learners.auto.sizing import SMOOTHINGS, Grown, Losses, best_smoothings, choose, fold_losses, ranked
 from puretree.learners.cart import Cart, RegressionCart
-from puretree.learners.leaf_limit import best_subtree
 from puretree.learners.monotone import made_monotone
 from puretree.learners.option_checks import directions, rows_or_share
 from puretree.learners.protocol import Fitted, HeldOut, Learner, Method
-from puretree.learners.pruning import PathStep, cut_at, path_of, typical_alphas
+from puretree.learners.pruning import PathStep, path_of, typical_alphas
 from puretree.learners.pruning_table import PruningRow, PruningTable
 from puretree.learners.search.weights import weighty
 from puretree.learners.smoothing import smoothed
@@ -41,7 +32,7 @@ FEWEST_ROWS = 30  # With fewer, a fold holds a handful of rows, and its verdict 
 
 
 class _Fold(NamedTuple):
-    tree: Tree
+    grown: Grown
     held: list[int]
     losses: Losses
 
@@ -78,10 +69,10 @@ class Auto(Method):
         places, data = [row for row, weight in enumerate(data.weights) if weight], weighty(data)
         parts = list(fold_rows(deal_folds(data, self.folds, self.seed)))
         tables = [data, *(data.take(kept) for kept, _ in parts)]
+        row_weight = fsum(data.weights) / len(data)
         grown = run_jobs(self.grower.grow, tables, executor, progress)
-        tree, *rivals = [best_subtree(each, self.max_leaf_nodes, squared_error) for each in grown]
-        alphas = squared_error_alphas(tree)
-        path, row_weight = path_of(tree, alphas), fsum(data.weights) / len(data)
+        whole, *rivals = [ranked(tree, self.max_leaf_nodes, row_weight) for tree in grown]
+        path = path_of(whole.tree, whole.alphas)
         tried = typical_alphas(path)
         folds = [
             _Fold(rival, held, fold_losses(rival, data, held, tried, row_weight))
@@ -89,13 +80,13 @@ class Auto(Method):
         ]
         best_size = partial(choose, leaves=[step.n_leaves for step in path])
         size, smoothing = best_size([fold.losses for fold in folds])
-        chosen = self._finished(cut_at(tree, alphas, path[size].alpha), SMOOTHINGS[smoothing] * row_weight)
+        chosen = self._finished(whole.cut_at(path[size].alpha), SMOOTHINGS[smoothing] * row_weight)
 
         def held_out() -> HeldOut:
             trees = []
             for fold in folds:
                 size, smoothing = best_size([other.losses for other in folds if other is not fold])
-                cut = cut_at(fold.tree, squared_error_alphas(fold.tree), tried[size] if size + 1 < len(path) else inf)
+                cut = fold.grown.cut_at(tried[size] if size + 1 < len(path) else inf)
                 trees.append(self._finished(cut, SMOOTHINGS[smoothing] * row_weight))
             return _held_out(data, places, trees, [fold.held for fold in folds])
 

@@ -3,22 +3,23 @@
 An error rate cannot see a split that moves a risk from 2% to 30%. The squared error of the probabilities can.
 """
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from math import fsum, log2
 from typing import NamedTuple
 
 from puretree.data.table import Dataset
 from puretree.learners.held_rows import HeldRows, truths
-from puretree.learners.impurity import gini
-from puretree.learners.pruning import collapse_alphas, sums_along_path
+from puretree.learners.leaf_limit import best_subtree
+from puretree.learners.pruning import collapse_alphas, cut_at, sums_along_path
 from puretree.learners.smoothing import leaning, own_parts
-from puretree.model.evidence import cost
 from puretree.model.nodes import Node, Split
 from puretree.model.tree import Tree
 
 SMOOTHINGS = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)
 """How many rows' worth a node may lean on its parent."""
+
+TYPICAL_SMOOTHING = 16  # For ranking the splits, which comes before the smoothing is chosen.
 
 DOUBLING_OF_LOSS, DOUBLING_OF_GAIN = 0.0025, 0.05
 """Twice the leaves must save this share of the root's loss, or of what the best tree gains, if that is less."""
@@ -34,27 +35,46 @@ class Choice(NamedTuple):
     smoothing: int
 
 
-def squared_error_alphas(tree: Tree) -> list[float]:
-    """Return `collapse_alphas` by `squared_error`."""
+def saving(split: Split, row_weight: float) -> float:
+    """Return the squared error that a split saves, with each child's part discounted as smoothing would discount it.
 
-    def saved(split: Split) -> float:
-        return max(0.0, squared_error(split) - fsum(map(squared_error, split.children)))
+    At face value, three lucky rows of a rare class outrank the root's split, and the path has no small trees.
+    """
+    parts = []
+    for child in split.children:
+        weight = child.weight or 0
+        trust = weight / (weight + TYPICAL_SMOOTHING * row_weight)
+        parts.append(weight * trust * _squared_distance(child, split))
+    return fsum(parts)
 
-    return collapse_alphas(tree, saved if tree.classes else None)
+
+def _squared_distance(child: Node, parent: Node) -> float:
+    if not parent.counts:
+        return float((child.prediction - parent.prediction) ** 2)
+    own, whole = child.weight or 1, parent.weight or 1
+    return fsum((child.counts[label] / own - count / whole) ** 2 for label, count in parent.counts.items())
 
 
-def squared_error(node: Node) -> float:
-    """Return the sum over a node's rows. For the probabilities of classes, a row's mean is the Gini impurity."""
-    return (node.weight or 0) * gini(Counter(dict(node.counts.items()))) if node.counts else cost(node)
+class Grown(NamedTuple):
+    """A tree before its size is chosen, and its `collapse_alphas` by `saving`."""
+
+    tree: Tree
+    alphas: list[float]
+
+    def cut_at(self, alpha: float) -> Tree:
+        return cut_at(self.tree, self.alphas, alpha)
 
 
-def fold_losses(tree: Tree, data: Dataset, held: list[int], tried: Sequence[float], row_weight: float) -> Losses:
+def ranked(tree: Tree, most_leaves: int | None, row_weight: float) -> Grown:
+    saved = partial(saving, row_weight=row_weight)
+    tree = best_subtree(tree, most_leaves, saved)
+    return Grown(tree, collapse_alphas(tree, saved))
+
+
+def fold_losses(grown: Grown, data: Dataset, held: list[int], tried: Sequence[float], row_weight: float) -> Losses:
     """Score a fold's tree at each alpha that is `tried`, and each smoothing."""
-    rows, own, along_path = (
-        HeldRows(tree, data, truths(data, held)),
-        own_parts(tree),
-        sums_along_path(tree, tried, squared_error_alphas(tree)),
-    )
+    tree, along_path = grown.tree, sums_along_path(grown.tree, tried, grown.alphas)
+    rows, own = HeldRows(tree, data, truths(data, held)), own_parts(tree)
     return [along_path(rows.errors(leaning(tree, own, prior * row_weight))) for prior in SMOOTHINGS]
 
 

@@ -31,7 +31,7 @@ from puretree.learners.search.table import Table
 from puretree.learners.search.weights import weighty
 from puretree.learners.smoothing import own_parts, with_answers
 from puretree.model.costs import with_predictions
-from puretree.model.evidence import cost
+from puretree.model.evidence import decrease
 from puretree.model.forest import Model
 from puretree.model.tree import Tree
 from puretree.predicting.tables import predict, sparse_probabilities
@@ -88,7 +88,7 @@ class Distilled(Method):
 
     def _cut(self, tree: Tree, judges: Dataset, answers: Sequence[Truth]) -> Tree:
         """Return the smallest subtree that comes close to the best, at answering as the forest does."""
-        tree = best_subtree(tree, self.max_leaf_nodes, cost)
+        tree = best_subtree(tree, self.max_leaf_nodes, lambda split: decrease(split, split.children))
         alphas = collapse_alphas(tree)
         steps = path_of(tree, alphas)
         errors = HeldRows(tree, judges, dict(enumerate(answers))).errors(own_parts(tree))
