@@ -105,6 +105,7 @@ METHODS = [
     (numbers, "search_weighted_blocks", NUMBERS, 0, [True], ALWAYS_ORDERS | NARROW_BLOCKS),
     (numbers, "ideal_gain", NUMBERS, 0, [False], {(numbers, "IDEAL_UP_TO"): inf}),
     (numbers.NumberSearch, "enter_category", NUMBERS, 0, EITHER, {}),
+    (numbers, "sub", NUMBERS, 0, EITHER, {(numbers, "SUBTRACT_FROM"): 0}),
     (moment_lanes.MomentLanes, "search", NUMBERS, 0, EITHER, {(moment_lanes, "FEWEST_COLUMNS"): 1}),
     (orders.Orders, "divide", BOTH, 3, EITHER, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): inf}),
     (orders.Orders, "_pluck", BOTH, 2, EITHER, ALWAYS_ORDERS | {(orders, "PLUCK_RATIO"): 0}),

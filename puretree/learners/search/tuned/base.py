@@ -27,10 +27,10 @@ class TunedSample(Sample):
 
     `numbers` and `categories` are the columns that may still vary here and have no lanes. `orders` has the sorted rows
     of some, or is None in a small node. `packed` holds the sums of the lanes (counters inside a big integer), if
-    the search has any.
+    the search has any. `by_code` has, for some columns of categories, the sums of each value's rows.
     """
 
-    __slots__ = ("categories", "numbers", "orders", "packed", "search")
+    __slots__ = ("by_code", "categories", "numbers", "orders", "packed", "search")
 
     def __init__(
         self,
@@ -46,6 +46,7 @@ class TunedSample(Sample):
         self.leaf = search.leaf(totals)
         self.orders: dict[int, Order] | None = None
         self.packed: Any = None
+        self.by_code: dict[int, list[int]] | None = None
 
     def best(self, column: int | None = None) -> Candidate | None:
         search, rows = self.search, self.rows
@@ -173,8 +174,11 @@ class TunedSearch:
         column, left, gaps_left, right, _ = entry
         missing = None
         if self.gappy[column]:
-            gap = inf if self.table.is_number[column] else None
-            missing = 1 - gaps_left if gap in map(self.keys[column].__getitem__, rows) else None
+            if codes := self.table.codes[column]:
+                has_gaps = gaps_left or right >> codes[None]
+            else:
+                has_gaps = inf in map(self.orders.sort_keys[column], rows)
+            missing = 1 - gaps_left if has_gaps else None
         if (known := self._candidates.get(key := (column, left, right, missing))) is None:  # Tests recur.
             known = self._candidates[key] = self._spell(*key)
         return known

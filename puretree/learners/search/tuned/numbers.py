@@ -4,7 +4,8 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import isqrt
-from operator import eq
+from operator import eq, sub
+from typing import TypeVar
 
 from puretree.data.table import pick
 from puretree.learners.search.candidates import TIE
@@ -19,7 +20,10 @@ from puretree.learners.search.tuned.subsets import search_all, search_ranked
 
 SCAN_UP_TO = 160
 IDEAL_UP_TO = 7
+SUBTRACT_FROM = 40  # From here a child's sums by category are its parent's less its sibling's.
 FLOAT_BITS = 400  # Squares of larger values would not fit a float.
+
+Sums = TypeVar("Sums", list[int], defaultdict[int, int])
 
 
 class NumberSearch(TunedSearch):
@@ -56,6 +60,9 @@ class NumberSearch(TunedSearch):
         if self.lanes and few.depth != self.max_depth:
             few.packed = self.lanes.pack(small)
             many.packed = sample.packed - few.packed
+        if sample.by_code and len(large) > SUBTRACT_FROM and few.depth != self.max_depth:
+            few.by_code = {c: self._by_code(small, c, [0] * len(sums)) for c, sums in sample.by_code.items()}
+            many.by_code = {c: list(map(sub, sums, few.by_code[c])) for c, sums in sample.by_code.items()}
         return few, many
 
     def race(self, sample: TunedSample) -> Race:
@@ -102,13 +109,25 @@ class NumberSearch(TunedSearch):
         else:
             search_blocks(lines, centred, size, race)
 
-    def enter_category(self, sample: TunedSample, column: int, race: Race) -> None:
-        rows, (weight, total, _), norm = sample.rows, sample.totals, self.norm
-        cells, packed, count = self.coded[column], self.packed, len(self.table.codes[column])
-        # A list is quicker to add into, but a small node must not pay for all of a column's values.
-        sums: list[int] | dict[int, int] = [0] * count if count <= 8 * len(rows) else defaultdict(int)
+    def _by_code(self, rows: Rows, column: int, sums: Sums) -> Sums:
+        """Add each row's weight and moment to those of its value."""
+        cells, packed = self.coded[column], self.packed
         for row in rows:
             sums[cells[row]] += packed[row]
+        return sums
+
+    def enter_category(self, sample: TunedSample, column: int, race: Race) -> None:
+        rows, (weight, total, _), norm = sample.rows, sample.totals, self.norm
+        count = len(self.table.codes[column])
+        sums: list[int] | dict[int, int]
+        if sample.by_code and column in sample.by_code:
+            sums = sample.by_code[column]
+        elif count > 8 * len(rows):  # A list is quicker, but a small node must not pay for all of a column's values.
+            sums = self._by_code(rows, column, defaultdict(int))
+        else:
+            sums = self._by_code(rows, column, [0] * count)
+            if len(rows) > max(SUBTRACT_FROM, count):
+                sample.by_code = (sample.by_code or {}) | {column: sums}
         base, scale, table, apart = self.base, norm * norm, [], 0.0
         for code, both in enumerate(sums) if isinstance(sums, list) else sums.items():
             if both:
@@ -129,7 +148,7 @@ class NumberSearch(TunedSearch):
         if self.min_rows == 1:
             search_ranked(race, column, missing, table, gain)
         else:
-            counts = Counter(map(cells.__getitem__, rows))
+            counts = Counter(pick(self.coded[column], rows))
             groups = sorted((code, counts[code], (size, excess)) for _, code, excess, size in table)
             search_all(race, column, missing, groups, lambda left: gain(left[1], left[0]), self.min_rows, True)
 
