@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from math import ceil
+from math import ceil, fsum
 from random import Random
 
 from puretree.base.errors import DataError
@@ -53,7 +53,8 @@ def _kept_together(data: Dataset, dealt: Sequence[int], wished: Sequence[int]) -
     """Give each row the fold that is `wished` for its turn in the deal, as far as its family allows.
 
     The wishes say how much room each fold has for each class. Families go first, the largest at the front. One takes
-    the fold of its first row if it fits there, and else the fold with the most room left.
+    the fold of its first row if it fits there, and else the fold with the most room left. Room counts as a share of
+    its class, or a common class would crowd a rare one out of some folds.
     """
     heads, kinds = families(data), data.targets if data.classes else (None,) * len(data)
     members: dict[int, list[int]] = {}
@@ -63,11 +64,14 @@ def _kept_together(data: Dataset, dealt: Sequence[int], wished: Sequence[int]) -
         numbers[row] = fold
     if len(members) == len(data):
         return numbers
-    room, sizes = Counter(zip(numbers, kinds)), Counter(numbers)
+    room, sizes, totals = Counter(zip(numbers, kinds)), Counter(numbers), Counter(kinds)
     for rows in sorted(members.values(), key=len, reverse=True):
         needs, fold = Counter([kinds[row] for row in rows]), numbers[rows[0]]
         if any(room[fold, kind] < count for kind, count in needs.items()):
-            spare = {other: sum(room[other, kind] for kind in needs) / size for other, size in sorted(sizes.items())}
+            spare = {
+                other: fsum(count * room[other, kind] / (totals[kind] * size) for kind, count in needs.items())
+                for other, size in sorted(sizes.items())
+            }
             fold = max(spare, key=spare.__getitem__)
         for row in rows:
             numbers[row] = fold

@@ -53,6 +53,13 @@ def test_a_few_large_groups_fill_every_fold():
     assert [len(part) for part in pt.train_test_split(data)] == [80, 20]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_that_hold_both_classes_spread_the_rare_one_evenly(seed):
+    labels = "ab" * 10 + "a" * 80
+    data = column(range(100), labels, groups=[n // 2 for n in range(100)])
+    assert set(Counter(fold for fold, label in zip(deal_folds(data, 5, seed), labels) if label == "b").values()) == {2}
+
+
 def test_one_group_cannot_be_parted():
     data = column(range(40), "ab" * 20, groups=["all"] * 40)
     for call in pt.train_test_split, lambda data: pt.fit(data, pt.Auto()):
