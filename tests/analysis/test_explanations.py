@@ -97,6 +97,13 @@ def test_a_column_of_whole_numbers_stays_whole(learner):
     assert found[3] in (0, 1)
 
 
+@pytest.mark.parametrize(("x", "changed"), [(0.9, "x"), (1.1, "colour")])
+def test_another_category_is_as_far_away_as_a_step_of_one(x, changed):
+    by_colour = Split(Category("colour", ("blue", "red")), (Leaf("a"), Leaf("b")))
+    tree, row = Tree(Split(Threshold("x", 0), (Leaf("b"), by_colour))), {"x": x, "colour": "blue"}
+    assert changes(row, pt.counterfactual(tree, row, "b", complete=True)) == [changed]
+
+
 def test_the_caller_may_say_which_columns_are_whole():
     halves, tenths = pt.fit(column([1, 2], "ab")), pt.fit(column([1, 1.4], "ab"))
     assert pt.counterfactual(halves, [1], "b", whole=()) == {"x": nextafter(1.5, inf)}

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puretree as pt
+from puretree.base.printable import Grid
 from puretree.testing import datasets
 from tests.support import column, reference, table
 
@@ -181,3 +182,9 @@ def test_describe_takes_gaps_constants_and_one_row():
         None,
     )
     assert pt.describe(column([1], "a")).columns["x"].std is None
+
+
+def test_each_row_of_a_description_has_a_cell_for_each_heading():
+    grids = [block for block in pt.describe(table("iris")).blocks() if isinstance(block, Grid) and block.header]
+    assert len(grids) > 1
+    assert all(len(row) == len(grid.header) for grid in grids for row in grid.rows)

@@ -170,6 +170,17 @@ def test_it_is_cplusplus_too(folder, command):
             assert compiles(header, folder, *command, "-x", "c++", source=PREDICT)
 
 
+@pytest.mark.parametrize(("length", "fits"), [(100, True), (2000, False)])
+def test_labels_count_towards_the_flash_that_a_large_avr_can_read(folder, length, fits):
+    tree = pt.fit(column(range(40), [f"label {n}".ljust(length, "x") for n in range(40)]), pt.Cart())
+    assert compiles(pt.to_c(tree, numbers="float"), folder, "avr-gcc", "-mmcu=atmega2560", "-E") == fits
+
+
+def test_a_header_holds_no_control_characters():
+    header = pt.to_c(awkward_tree([chr(code) for code in (1, 31, 127, 128)]))
+    assert header.replace("\n", "").isprintable()
+
+
 def test_the_constants_have_the_values_that_the_tables_use(folder):
     tree = Tree(Split(Category("Blood", ["A+", "A-", "O"]), [Leaf(-1), Leaf(1), Leaf(0)]))
     names = "BLOOD_MISSING BLOOD_UNSEEN BLOOD_A_0 BLOOD_A_1 BLOOD_O", "CLASS_MINUS_1 CLASS_0 CLASS_1"

@@ -89,6 +89,17 @@ def test_a_dask_cluster_grows_the_same_forest():
         assert pt.fit(table("labor"), SMALL, executor=client) == pt.fit(table("labor"), SMALL)
 
 
+@pytest.mark.parametrize("targets", ["ab" * 8, [0.5, 2.5] * 8])
+def test_a_small_tables_trees_grow_until_their_leaves_are_pure(targets):
+    forest = pt.fit(column(range(16), targets), SMALL)
+    assert {leaf.impurity for tree in forest.trees for leaf in leaves(tree)} == {0}
+
+
+def test_targets_of_very_different_sizes_are_cut_where_they_jump():
+    data = column(range(40), [1e-200 * n for n in range(20)] + [1e100] * 20)
+    assert all(17 < tree.root.test.value < 22 for tree in pt.fit(data, SMALL).trees)
+
+
 def test_max_depth_holds():
     assert pt.fit(table("pima"), evolve(SMALL, max_depth=3)).depth == 3
 
@@ -110,6 +121,12 @@ def test_a_distilled_tree_finds_a_rare_class_and_follows_its_teachers_threshold(
     tree = pt.fit(data, pt.Distilled(teacher, max_leaf_nodes=2))
     assert pt.predict(tree, [[0.1], [0.9]]) == ["good", "bad"]
     assert leaves(tree)[1].probabilities["bad"] == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_numbers_past_the_range_of_floats_can_be_distilled(sign):
+    data = column([sign * n for n in (*range(20), *(10**400 + n for n in range(20)))], "a" * 20 + "b" * 20)
+    assert pt.predict(pt.fit(data, pt.Distilled(SMALL)), [[sign], [sign * (10**400 + 9)]]) == ["a", "b"]
 
 
 def test_a_teacher_must_suit_the_data():

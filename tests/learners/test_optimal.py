@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import puretree as pt
 from puretree.learners.optimal import clock, solver, stumps
 from puretree.testing import check_tree, datasets
-from tests.support import leaves, reference, right, splits, table
+from tests.support import column, leaves, reference, right, splits, table
 
 DEEPER = {3: ["iris", "wine", "glass", "car", "vote", "tic_tac_toe", "mushroom"], 4: ["iris", "car"]}
 
@@ -87,6 +87,29 @@ def test_more_time_only_improves_the_tree(monkeypatch):
     errors = [result.errors for result in (*cut_short, best)]
     assert errors == sorted(errors, reverse=True)
     assert 60 == errors[0] > errors[-2] >= errors[-1] == 45
+
+
+def test_a_search_that_stops_before_the_root_has_made_both_sides_optimal(monkeypatch):
+    solve = solver.Solver.solve
+
+    def only_stumps(self, rows, depth, *more):
+        if depth > 1:
+            raise clock.OutOfTime
+        return solve(self, rows, depth, *more)
+
+    monkeypatch.setattr(solver.Solver, "solve", only_stumps)
+    data = table("pima")
+    found = pt.optimize(data, pt.Optimal(max_depth=2))
+    test = found.tree.root.test
+    branches = [test.branch(cell) for cell in data.columns[[f.name for f in data.features].index(test.feature)]]
+    sides = [data.take([row for row, branch in enumerate(branches) if branch == side]) for side in (0, 1)]
+    assert found.errors == sum(pt.optimize(side, pt.Optimal(max_depth=1)).errors for side in sides)
+    assert not found.proved
+
+
+def test_one_error_less_is_worth_any_number_of_leaves():
+    found = pt.optimize(column([1, 2, 3], "aba"), pt.Optimal(max_depth=2))
+    assert (found.errors, found.tree.n_leaves) == (0, 3)
 
 
 def test_fit_raises_with_the_best_tree_when_time_runs_out():

@@ -39,6 +39,11 @@ def test_nodes_are_frozen_all_the_way_down():
     assert isinstance(Split(IsMissing("x"), list(PAIR)).children, tuple)
 
 
+def test_a_nodes_evidence_is_given_by_name():
+    with pytest.raises(TypeError, match="positional"):
+        Leaf("a", {"a": 1})
+
+
 def test_true_and_1_are_different_labels():
     assert Tree(Leaf(True)) != Tree(Leaf(1))
 

@@ -160,6 +160,14 @@ def test_whether_a_marker_is_missing_does_not_depend_on_the_batch(monkeypatch):
         assert sum((batch.rows for batch in batches), ()) == csv(text, like=tree).rows
 
 
+def test_the_first_batch_comes_before_the_rest_of_the_file_is_read(monkeypatch):
+    monkeypatch.setattr("puretree.readers.csv_like.BATCH_CELLS", 4)
+    source = StringIO("x\n" + "1\n" * 1000)
+    batches = csv_batches(source, pt.fit(column([1, 2], "ab")), CsvOptions())
+    assert next(batches).data.rows[0] == (1,)
+    assert source.tell() < 200
+
+
 PEOPLE = pd.DataFrame({"the age": [20, 60], "pay": [90, 5]})
 
 
@@ -181,3 +189,14 @@ def test_a_frame_becomes_a_table_like_the_models():
     assert dataset_like(tree, [["02", 1]], [False]).targets == ("FALSE",)
     with pytest.raises(pt.DataError, match="1 rows but 2 targets"):
         dataset_like(tree, [["02", 1]], [False, True])
+
+
+def test_a_number_that_marks_gaps_does_so_in_a_category_however_it_is_spelt():
+    tree = saved(csv("code,y\n1,a\n2,b\n-999,b\n", categorical=["code"], missing=["-999"]))
+    assert dataset_like(tree, [{"code": -999.0}, {"code": "-999.00"}, {"code": 2}]).columns == ((None, None, "2"),)
+
+
+@pytest.mark.parametrize("marker", ["NA", "n/a", "NaN", "Null"])
+def test_a_boolean_column_takes_the_usual_markers_as_gaps(marker):
+    tree = saved(column([True, False], "ab"))
+    assert csv(f"x\n{marker}\ntrue\n", like=tree).columns == ((None, True),)

@@ -45,9 +45,14 @@ def test_number_scores_are_scikit_learns(rows):
     )
 
 
+def test_a_class_that_the_probabilities_leave_out_has_none():
+    assert pt.score("ab", "aa", probabilities=[{"a": 1}, {"a": 1}]).brier == 0.5
+
+
 def test_undefined_figures_are_zero_and_marked():
     scores = pt.score("aa", "az")
     assert (scores.accuracy, scores.classes, scores.recall.undefined) == (0.5, ("a", "z"), ("z",))
+    assert (scores.recall.per_class["z"], scores.auc.per_class["z"], scores.auc.undefined) == (0, 0, ("a", "z"))
     assert "0.0000*" in str(scores)
     assert [pt.score([0.1] * 3, [guess] * 3).r2 for guess in (0.1, 0.2)] == [1, 0]
 

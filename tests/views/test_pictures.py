@@ -94,7 +94,7 @@ def test_the_report_opens_in_chromium_with_no_error_and_no_request(tmp_path):
     pt.report(pt.example("penguins")).save(tmp_path / "report.html")
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
     flags += " disable-component-update disable-sync dump-dom"
-    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    flags += " no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
 
     def visit(name):
         command = [program("chromium"), *(f"--{flag}" for flag in flags.split()), "--enable-logging=stderr"]
