@@ -85,3 +85,7 @@ def test_sparse_rows_cannot_fill_the_memory(monkeypatch):
     monkeypatch.setattr("puretree.readers.arff_syntax.MAX_SPARSE_CELLS", 10)
     with pytest.raises(pt.DataError, match="sparse rows are past the limit"):
         read(PLAIN + "\n{}" * 20)
+
+
+def test_a_declared_list_of_values_is_no_ranking():
+    assert not read(HEADER + ROWS).features[0].ordered
