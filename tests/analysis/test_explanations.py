@@ -104,6 +104,13 @@ def test_another_category_is_as_far_away_as_a_step_of_one(x, changed):
     assert changes(row, pt.counterfactual(tree, row, "b", complete=True)) == [changed]
 
 
+@pytest.mark.parametrize(("x", "changed"), [(0.9, "x"), (1.1, "y")])
+def test_filling_a_gap_is_as_far_away_as_a_step_of_one(x, changed):
+    by_gap = Split(Threshold("y", 0), (Leaf("a"), Leaf("b")), missing=0)
+    tree, row = Tree(Split(Threshold("x", 0), (Leaf("b"), by_gap))), {"x": x, "y": None}
+    assert changes(row, pt.counterfactual(tree, row, "b", complete=True)) == [changed]
+
+
 def test_the_caller_may_say_which_columns_are_whole():
     halves, tenths = pt.fit(column([1, 2], "ab")), pt.fit(column([1, 1.4], "ab"))
     assert pt.counterfactual(halves, [1], "b", whole=()) == {"x": nextafter(1.5, inf)}

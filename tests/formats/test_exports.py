@@ -132,7 +132,7 @@ def test_floats_are_carried_exactly(check):
     cuts += [round(random.uniform(-9, 9), 6) for _ in range(60)] + [
         random.random() * 10 ** random.randint(-300, 300) for _ in range(60)
     ]
-    cuts += [9.100000000000001, 9.999999999999995, 9.345678901234567]  # No float holds their digits as a whole number.
+    cuts += [9.100000000000001, 9.345678901234571, 9.999999999999913]  # No float holds their digits as a whole number.
     node = Leaf(0.0)
     for cut in sorted(cuts, reverse=True):
         node = Split(Threshold("x", cut), (Leaf(cut), node))
