@@ -139,13 +139,15 @@ class Poisson(CustomLoss):
         *sizes, weight = self.units_before(order, [*cuts, len(order)])
         *lefts, total = sums_before(self.moments, order, [*cuts, len(order)])
         scale = log(2) * leaf.prediction / leaf.impurity if leaf.impurity else 1.0
-        shift = max(total.bit_length() - 1000, 0)  # Dividing long integers is slow, and floats end near 2 ** 1024.
-        share = 1 / (total >> shift)
+        # Dividing long integers is slow, so they are multiplied as floats, which end near 2 ** 1024.
+        shift = max(total.bit_length() - 1000, 0)
+        whole, parts = total >> shift, [left >> shift for left in lefts] if shift else lefts
+        share = 1 / whole
         gains = [
             scale * (a * log2(a / (size / weight or 1)) + b * log2(b / ((weight - size) / weight or 1)))
-            if (a := (left >> shift) * share) and (b := ((total - left) >> shift) * share)
+            if (a := part * share) and (b := (whole - part) * share)
             else -inf
-            for size, left in zip(sizes, lefts)
+            for size, part in zip(sizes, parts)
         ]
         return Sweep(gains, (total * size - left * weight for size, left in zip(sizes, lefts)))
 

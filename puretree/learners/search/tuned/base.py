@@ -88,7 +88,7 @@ class TunedSample(Sample):
     def children(self, parts: Sequence[Rows]) -> Sequence["TunedSample"]:
         if len(parts) == 2:
             left, right = parts
-            if left and len(left) < len(right):
+            if left and len(left) <= len(right):
                 return self.search.halves(self, left, right)
             if left and right:
                 return self.search.halves(self, right, left)[::-1]
@@ -215,6 +215,10 @@ class TunedSearch:
                     known = bisect_left(order, inf, key=sort_keys[column])
                     order, tags = order[known:] + order[:known], tags[known:] + tags[:known]
                     yield column, 1, order, keys, max(start, size - known), stop, tags
+            else:  # The column has one value here, and so it has in all nodes below.
+                sample.numbers = [other for other in sample.numbers if other != column]
+                if orders:
+                    del orders[column]
 
     def halves(self, sample: TunedSample, small: Rows, large: Rows) -> tuple[TunedSample, TunedSample]:
         """Return the samples of two branches. Only the smaller is summed."""
@@ -224,17 +228,15 @@ class TunedSearch:
     def pair(
         self, sample: TunedSample, small: Rows, ours: Totals, large: Rows, theirs: Totals
     ) -> tuple[TunedSample, TunedSample]:
-        """Give two children the columns that still vary and, if they will use them, their orders."""
+        """Return two children, with their orders if they will use them."""
         depth, numbers, categories, orders = sample.depth + 1, sample.numbers, sample.categories, sample.orders
         few = TunedSample(self, small, ours, depth, numbers, categories)
         many = TunedSample(self, large, theirs, depth, numbers, categories)
         if orders and depth != self.max_depth:
-            keys, is_pure = self.keys, self.target.is_pure
-            varying = {c: both for c, both in orders.items() if keys[c][both[0][0]] != keys[c][both[0][-1]]}
-            few.numbers = many.numbers = [column for column in numbers if column in varying or column not in orders]
+            is_pure = self.target.is_pure
             if len(large) > self.few_rows and not is_pure(theirs):
                 both_wanted = len(small) > self.few_rows and not is_pure(ours)
-                many.orders, leaving = self.orders.divide(varying, small, len(sample.rows), both_wanted)
+                many.orders, leaving = self.orders.divide(orders, small, len(sample.rows), both_wanted)
                 few.orders = leaving or None
         sample.orders = None  # Or the root's would stay in memory until the tree is done.
         return few, many

@@ -71,7 +71,7 @@ class Lanes:
         self.long_code = next(code for code in "HIQ" if count < 256 ** array(code).itemsize)
         self.owners: list[Span] = []
         self.wide: list[Span] = []
-        patterns: list[Iterable[bytes]] = []
+        patterns: list[Iterable[str]] = []  # As text, which joins quicker than bytes.
         for is_wide, column, values, members in sorted(_layouts(problem, gappy)):
             if (len(self.owners) + len(members)) * count > MOST_BYTES:
                 continue
@@ -80,11 +80,12 @@ class Lanes:
             self.owners += [span] * len(members)
             if is_wide:
                 self.wide.append(span)
-            pattern = {value: bytes([bits >> at & 1 for bits in members]) for at, value in enumerate(values)}
+            pattern = {value: bytes([bits >> at & 1 for bits in members]).decode() for at, value in enumerate(values)}
             patterns.append(pick(pattern, problem.table.columns[column]))
         self.tests = self.wide[0].first if self.wide else len(self.owners)
         self.count, self.long = len(self.owners), array(self.long_code).itemsize
-        self.rows = list(map(int.from_bytes, map(b"".join, zip(*patterns)), repeat("little")))  # type: ignore[arg-type]
+        joined = map(str.encode, map("".join, zip(*patterns)))
+        self.rows = list(map(int.from_bytes, joined, repeat("little")))  # type: ignore[arg-type]
         self._cutters: dict[int, Struct] = {}
 
     def pack(self, rows: Rows, totals: Totals) -> Packed:
