@@ -14,7 +14,7 @@ from puretree.model.tests import Test
 MOST_EXACT_CATEGORIES = 12
 MOST_RANKINGS = 8
 
-TIE = 1e-12  # Of the node's impurity: scores this close differ only by rounding.
+SCORE_TIE = 1e-12  # Of the node's impurity: scores this close differ only by rounding.
 CLASS_TIE = 1e-13  # In a nearly pure node, rounding follows the size of the shares and not of the impurity.
 
 Option = TypeVar("Option")
@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
 
 def rounding(leaf: Leaf) -> float:
     """Return how close two impurities at this node must be to count as equal."""
-    return TIE * (leaf.impurity or 0) + (CLASS_TIE if leaf.counts else 0)
+    return SCORE_TIE * (leaf.impurity or 0) + (CLASS_TIE if leaf.counts else 0)
 
 
 def first_of_the_best(options: Sequence[Option], scores: Sequence[float], slack: float) -> Option:

@@ -11,7 +11,7 @@ from math import inf
 from typing import Any
 
 from puretree.base.scalars import Value
-from puretree.learners.search.candidates import TIE, Candidate
+from puretree.learners.search.candidates import SCORE_TIE, Candidate
 from puretree.learners.search.sample import Division, Problem, Sample
 from puretree.learners.search.table import Rows
 from puretree.learners.search.targets import Totals
@@ -123,7 +123,7 @@ class TunedSearch:
 
     def race(self, sample: TunedSample) -> Race:
         """Return an empty race for a node."""
-        return Race(1.0, 1.0, TIE)
+        return Race(1.0, 1.0, SCORE_TIE)
 
     def enter_lanes(self, sample: TunedSample, race: Race) -> None:
         """Enter the candidates of all columns that have lanes."""

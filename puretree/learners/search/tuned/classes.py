@@ -7,7 +7,7 @@ from itertools import accumulate
 from operator import itemgetter
 
 from puretree.base.scalars import Value
-from puretree.learners.search.candidates import CLASS_TIE, TIE
+from puretree.learners.search.candidates import CLASS_TIE, SCORE_TIE
 from puretree.learners.search.sample import Problem
 from puretree.learners.search.table import Rows
 from puretree.learners.search.targets import Classes
@@ -83,7 +83,7 @@ class ClassSearch(TunedSearch):
         else:
             total = len(sample.rows)
             whole = total * (sample.leaf.impurity or 0)
-        return Race(whole, whole, TIE * whole + CLASS_TIE * total)  # That is `rounding`, times the weight.
+        return Race(whole, whole, SCORE_TIE * whole + CLASS_TIE * total)  # That is `rounding`, times the weight.
 
     def enter_lanes(self, sample: TunedSample, race: Race) -> None:
         if self.lanes:

@@ -8,7 +8,7 @@ from operator import eq, sub
 from typing import TypeVar
 
 from puretree.data.table import pick
-from puretree.learners.search.candidates import TIE
+from puretree.learners.search.candidates import SCORE_TIE
 from puretree.learners.search.losses import SquaredError
 from puretree.learners.search.sample import Problem
 from puretree.learners.search.table import Rows
@@ -71,8 +71,8 @@ class NumberSearch(TunedSearch):
         self.norm = norm = weight if self.floats else isqrt(spread) or 1
         whole = spread / (norm * norm)
         if weight <= IDEAL_UP_TO and not self.weighted:
-            return Race(whole, ideal_gain(sample.rows, self._centre(sample)), TIE * whole)
-        return Race(whole, whole, TIE * whole)
+            return Race(whole, ideal_gain(sample.rows, self._centre(sample)), SCORE_TIE * whole)
+        return Race(whole, whole, SCORE_TIE * whole)
 
     def _centre(self, sample: TunedSample) -> list[float]:
         """Return a list with the centred target of each of the node's rows."""
