@@ -37,7 +37,7 @@ def test_the_tuned_search_finds_the_best_of_the_plain_offers(data, least, monoto
             continue
         plain = list(plain_offers(PlainSample(sample.problem, sample.rows, sample.totals, sample.depth)))
         most = max([0, *(offer.profit for offer in plain)])
-        offer = best_offer(sample, range(5), least=0)
+        offer = best_offer(sample, sample.open_columns(), least=0)
         assert (offer.profit if offer else 0) == pytest.approx(most, abs=1e-5)
         if offer:
             assert offer.candidate in [other.candidate for other in plain if other.profit > most - 1e-5]
@@ -155,6 +155,12 @@ def test_held_out_answers_are_those_of_trees_that_never_saw_the_rows(classes):
         rows = data.take(held.rows[at] for at in own)
         assert [held.predictions[at] for at in own] == pt.predict(tree, rows)
         assert tree.root.weight == pytest.approx(sum(data.weights) - sum(rows.weights))
+
+
+@pytest.mark.parametrize(("size", "smallest"), [(1500, 2), (1501, 10)])
+def test_a_large_table_of_numbers_keeps_its_smallest_nodes_whole(size, smallest):
+    tree = pt.fit(column(range(size), [x**1.5 for x in range(size)]), pt.Auto().grower)
+    assert min(split.weight for split in splits(tree)) == smallest
 
 
 def test_limits_hold():

@@ -15,6 +15,9 @@ from puretree.learners.search.tuned.base import TunedSample
 from puretree.learners.search.tuned.roots import tuned_root
 from puretree.model.values import FrozenMap
 
+LARGE_TABLE, FEWEST_TO_SPLIT = 1500, 10
+"""Numbers are seldom pure, so most of a large table's splits would part a handful of rows, only to be pruned."""
+
 
 @frozen(kw_only=True)
 class PayingCart(Greedy[TunedSample]):
@@ -29,7 +32,9 @@ class PayingCart(Greedy[TunedSample]):
             return PURE
         if sample.depth == self.max_depth:
             return f"it is at max_depth={self.max_depth}"
-        offer = best_offer(sample, range(len(sample.features)), least=0.0)
+        if _is_a_handful(sample):
+            return f"it has under {FEWEST_TO_SPLIT} rows, in a large table"
+        offer = best_offer(sample, sample.open_columns(), least=0.0)
         if candidate := self._opening(sample, offer):
             return sample.divide(candidate)
         if offer is None:
@@ -59,6 +64,11 @@ class PayingCart(Greedy[TunedSample]):
             note = "no test gains much alone, so this one is taken for what the tests below it gain"
             found[candidate.column] = appraisal_by_gain(sample, candidate)._replace(score=None, note=note)
         return found
+
+
+def _is_a_handful(sample: TunedSample) -> bool:
+    problem = sample.problem
+    return len(sample.rows) < FEWEST_TO_SPLIT and problem.n_rows > LARGE_TABLE and not problem.target.classes
 
 
 def _appraisal(sample: TunedSample, offer: Offer) -> Appraisal:

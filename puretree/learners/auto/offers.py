@@ -40,15 +40,17 @@ def best_offer(sample: TunedSample, columns: Iterable[int], least: float) -> Off
     On a tie, a number beats a category, a cheap cut a dear one, and else the first column wins.
     """
     problem, nats, best = cast(PaidProblem, sample.problem), nats_in(sample), None
-    by_price: dict[float, list[int]] = {}
+    distinct, rows = problem.distinct, len(sample.rows)
+    by_values: dict[int, list[int]] = {}
     categories = []
     for column in columns:
-        if column in problem.distinct:
-            by_price.setdefault(threshold_price(problem.distinct[column], len(sample.rows)), []).append(column)
+        if column in distinct:
+            by_values.setdefault(distinct[column] if distinct[column] < rows else rows, []).append(column)
         else:
             categories.append(column)
-    for price, numbers in sorted(by_price.items()):
+    for values, numbers in sorted(by_values.items()):
         # Columns of one price are searched together, and only for cuts that would beat the best so far.
+        price = threshold_price(values, rows)
         needed = (least + SAME_NATS + price) / nats
         if needed < 1 and (found := sample.best_above(numbers, needed)):
             share, candidate = found
@@ -60,4 +62,6 @@ def best_offer(sample: TunedSample, columns: Iterable[int], least: float) -> Off
             by_code = node.by_code(subsets.coded[column], len(subsets.values[column]))
             if offer := subsets.offer(node, column, by_code, least):
                 best, least = offer, offer.profit
+            elif not by_code or node.whole in by_code.values():  # All values are rare or one, and so they are below.
+                sample.categories = [other for other in sample.categories if other != column]
     return best

@@ -48,7 +48,7 @@ class BinnedProblem(Problem):
         self.sums, self.n_columns, self.n_cuts = sums, n_columns, n_cuts
         self.bins = {column: Bins(table.columns[column]) for column in table.numbers}
         self.subsets = subsets = PaidSubsets(self, sums)
-        self.coded = {column: (bins.codes, len(bins.highs) + 1) for column, bins in self.bins.items()}
+        self.coded = {column: (bins.codes, max(bins.codes) + 1) for column, bins in self.bins.items()}
         self.coded |= {column: (codes, len(subsets.values[column])) for column, codes in subsets.coded.items()}
         self.random = Random(0).random
 

@@ -19,7 +19,10 @@ class PaidSubsets:
         self.values = {column: list(table.codes[column]) for column in table.categories}
 
     def offer(self, node: NodeSums, column: int, by_code: dict[int, int], least: float) -> Offer | None:
-        """Return a column's best subset if its profit is above `least`, given the node's sums `by_code`."""
+        """Return a column's best subset if its profit is above `least`, given the node's sums `by_code`.
+
+        The rare values are taken out of `by_code`.
+        """
         feature, mask, rare = self.features[column], self.sums.rows_mask, []
         if is_many_valued(feature):
             rare = [code for code, part in by_code.items() if part & mask < RARE_ROWS]

@@ -155,6 +155,9 @@ class NodeSums:
     def by_code(self, column: Sequence[int], count: int) -> dict[int, int]:
         """Return the sum of the rows for each code that they have, in order. A column has codes below `count`."""
         codes = self._gather(column)
+        if count == 2:  # Flags are common, and need no loop.
+            second = sum(compress(self._amounts, codes))
+            return {0: self.whole - second, 1: second} if 0 < second < self.whole else {codes[0]: self.whole}
         if count > self.size:  # A small node must not pay for all of a column's codes.
             sparse = dict.fromkeys(sorted(codes), 0)
             for code, amount in zip(codes, self._amounts):

@@ -62,6 +62,10 @@ class TunedSample(Sample):
         entry = race.winner()
         return entry and search.candidate(rows, entry)
 
+    def open_columns(self) -> list[int]:
+        """Return the columns that may still have a test here, where there are no lanes."""
+        return sorted([*self.numbers, *self.search.directions, *self.categories])
+
     def best_above(self, columns: Sequence[int], least: float) -> tuple[float, Candidate] | None:
         """Return the best candidate of some columns and its gain, if that is `least` or more of the impurity."""
         race = self.search.race(self)
