@@ -41,7 +41,7 @@ _OPTIONS: Mapping[str, tuple[Callable[[str], object], str]] = {
     "max_depth": (int, "auto, forest, cart, id3, optimal: the most tests on a path (default: no limit; optimal: 2)"),
     "max_leaf_nodes": (int, "auto, cart, distilled: the most leaves"),
     "min_samples_leaf": (rows, "auto, cart, optimal: the fewest rows in a leaf; the first two also take a share"),
-    "n_trees": (int, "forest, distilled: the trees of the forest (default: 50)"),
+    "n_trees": (int, "forest, distilled: the trees of the forest (default: 40)"),
     "criterion": (str, "cart: gini, entropy, squared_error, absolute_error or poisson; id3: gain or gain_ratio"),
     "min_samples_split": (rows, "cart, id3: the fewest rows that a node needs to be split"),
     "min_impurity_decrease": (float, "cart: the least weighted decrease that a split must give"),

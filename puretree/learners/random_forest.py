@@ -57,7 +57,7 @@ class RandomForest(Method):
     (10, True)
     """
 
-    n_trees: int = option(50, whole(1))
+    n_trees: int = option(40, whole(1))
     max_depth: int | None = option(None, whole(0, optional=True))
     seed: int = option(0, whole())
 
